@@ -1,0 +1,44 @@
+"""The command line. Commands parse, call one function and print; they import it when they run."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from io import TextIOWrapper
+
+import typer
+
+from oraclemem.core.errors import InputError, InputWarning
+
+app = typer.Typer(
+    help="How close is a memory store to the best possible store of the same size?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _options() -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. Exit 0: done. 1: a check failed, or work ended in errors. 2: bad input."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", InputWarning)
+        warnings.showwarning = lambda message, *_, **__: print(
+            f"warning: {message}", file=sys.stderr
+        )
+        try:
+            app(arguments, prog_name="oraclemem")
+        except InputError as error:
+            print(f"error: {error}", file=sys.stderr)
+            sys.exit(2)
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+            sys.exit(1)

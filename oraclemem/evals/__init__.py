@@ -1,0 +1,1 @@
+"""Evaluations: each turns inputs into the rows of a run folder."""

@@ -1,0 +1,1 @@
+"""Run folders: execute work, save it as it ends, and summarise it."""

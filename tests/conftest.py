@@ -1,0 +1,35 @@
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from oraclemem.cli import main
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside data sets, which are not part of the repository."""
+    folder = os.environ.get("ORACLEMEM_TEST_DATA")
+    if not folder or not (Path(folder) / "data").is_dir():
+        pytest.skip("set ORACLEMEM_TEST_DATA to the folder of outside data sets")
+    return Path(folder)
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code, *capsys.readouterr())
+
+    return run
