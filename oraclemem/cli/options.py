@@ -1,0 +1,36 @@
+"""Options and output that the commands which make a run folder share."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Jobs = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Worker processes.  [default: one per core, up to 8]"),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
+]
+Quiet = Annotated[bool, typer.Option("--quiet", help="Print neither progress nor tables.")]
+
+
+def job_count(jobs: int | None) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return jobs or min(8, cores or 1)
+
+
+def show_run(path: Path, quiet: bool = False) -> None:
+    """Print a finished run. Exit with 1 if some of its work ended in errors."""
+    from oraclemem.report import describe
+    from oraclemem.report.text import show
+    from oraclemem.runs.folder import PAGE, SUMMARY, RunFolder
+
+    folder = RunFolder(path)
+    if not quiet:
+        show(describe(folder))
+        print(f"\nReport: {path / PAGE}")
+    if errors := folder.summary["errors"]:
+        typer.echo(f"error: {len(errors)} task(s) failed; see {path / SUMMARY}", err=True)
+        raise typer.Exit(1)

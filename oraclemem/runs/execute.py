@@ -1,0 +1,142 @@
+"""Run independent tasks in this process, in worker processes or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures.process import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from multiprocessing.connection import Connection
+from typing import Any
+
+from oraclemem.core.errors import InputError
+from oraclemem.core.version import VERSION
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a task hands back. Workers write nothing, so they need no shared disk."""
+
+    rows: list[Row]
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Texts to save in the run folder, by relative path."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A task that raised. It is counted apart, and tried again when the run resumes."""
+
+    cause: str
+
+
+@dataclass(frozen=True)
+class Task:
+    key: str
+    work: Callable[[], Outcome]
+    """It must pickle: a `functools.partial` of a module's function does."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where tasks run. Results never depend on it."""
+
+    jobs: int = 1
+    scheduler: str | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        if self.jobs < 1:
+            raise InputError(f"jobs must be 1 or more, not {self.jobs}")
+
+
+def execute(
+    tasks: Sequence[Task], workers: Workers
+) -> Generator[tuple[Task, Outcome | Failure], None, None]:
+    """Each task with its result, as it ends."""
+    jobs = min(workers.jobs, len(tasks))
+    if not tasks or (jobs == 1 and not workers.scheduler):
+        yield from ((task, _attempt(task, VERSION)) for task in tasks)
+        return
+    with _cluster(workers.scheduler) if workers.scheduler else _processes(jobs) as (pool, slots):
+        waiting = iter(tasks)
+        running: dict[Future[Outcome | Failure], Task] = {}
+        try:
+            while True:
+                # Enough to keep every worker busy, and few enough that memory stays flat.
+                for task in islice(waiting, 2 * slots - len(running)):
+                    running[pool.submit(_attempt, task, VERSION)] = task
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    yield running.pop(future), _result(future)
+        except BrokenExecutor:
+            raise ChildProcessError("a worker process died; is memory short?") from None
+
+
+def _attempt(task: Task, version: str) -> Outcome | Failure:
+    if version != VERSION:
+        raise InputError(f"a worker has oraclemem {VERSION}, and this machine has {version}")
+    try:
+        return task.work()
+    except InputError:
+        raise
+    except Exception as error:
+        return Failure(f"{type(error).__name__}: {error}")
+
+
+def _result(future: Future[Outcome | Failure]) -> Outcome | Failure:
+    try:
+        return future.result()
+    except (InputError, BrokenExecutor):
+        raise
+    except Exception as error:  # Dask gave up on the task, or lost its scheduler.
+        return Failure(f"{type(error).__name__}: {error}")
+
+
+@contextmanager
+def _processes(jobs: int) -> Iterator[tuple[Executor, int]]:
+    # Forked workers would inherit the folder's lock, and the solvers' threads do not fork safely.
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(jobs, context, initializer=_follow_parent, initargs=(lifeline,))
+    try:
+        yield pool, jobs
+        pool.shutdown()
+    finally:
+        held.close()
+        pool.shutdown(cancel_futures=True)
+        lifeline.close()
+
+
+def _follow_parent(lifeline: Connection) -> None:
+    """End this worker once the parent lets go of the pipe, as it does even when it is killed."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("a Dask scheduler needs: pip install distributed") from None
+    connect: Any = distributed.Client
+    try:
+        client = connect(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach the Dask scheduler at {address}: {error}") from None
+    with client:
+        # Workers may join later, so the number present now is only a floor.
+        yield client.get_executor(pure=False), max(8, sum(client.nthreads().values()))

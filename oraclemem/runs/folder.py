@@ -1,0 +1,53 @@
+"""Read a run folder. Reports depend on nothing else."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from oraclemem.core.errors import InputError
+from oraclemem.core.files import read_object
+from oraclemem.core.records import plain
+
+FORMAT_VERSION = 1
+
+MANIFEST = "manifest.json"
+RAW_RESULTS = "raw_results.jsonl"
+SUMMARY = "summary.json"
+MARKDOWN = "summary.md"
+PAGE = "report.html"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        if not (self.path / MANIFEST).exists():
+            raise InputError(f"not a run folder: it has no {MANIFEST}", self.path)
+        record = read_object(self.path / MANIFEST)
+        if record.get("generator") != "oraclemem":
+            raise record.error("not the manifest of an oraclemem run")
+        if record.whole("format_version") > FORMAT_VERSION:
+            raise record.error("written by a newer oraclemem; upgrade to read it")
+        manifest: dict[str, Any] = plain(record)
+        return manifest
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        if not (self.path / SUMMARY).exists():
+            raise InputError("the run has not finished; repeat its command to resume it", self.path)
+        return self.read(SUMMARY)
+
+    def read(self, name: str) -> dict[str, Any]:
+        """One of the folder's JSON files."""
+        content: dict[str, Any] = plain(read_object(self.path / name))
+        return content
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The raw rows, one at a time."""
+        with (self.path / RAW_RESULTS).open("rb") as file:
+            yield from map(json.loads, file)

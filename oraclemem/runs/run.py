@@ -1,0 +1,155 @@
+"""Make a run folder: claim it, do the work that is left, and save the summary."""
+
+import json
+import platform
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from oraclemem.core.errors import InputError
+from oraclemem.core.files import json_text, write_text
+from oraclemem.core.version import VERSION
+from oraclemem.runs.execute import Failure, Row, Task, Workers, execute
+from oraclemem.runs.folder import (
+    FORMAT_VERSION,
+    MANIFEST,
+    MARKDOWN,
+    PAGE,
+    RAW_RESULTS,
+    SUMMARY,
+    RunFolder,
+)
+from oraclemem.runs.journal import Journal
+
+_LIBRARIES = ("numpy", "scipy", "highspy", "ortools", "pulp", "snowballstemmer")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An evaluation, ready to run."""
+
+    kind: str
+    settings: Mapping[str, Any]
+    """All that the rows depend on, seeds included, as JSON data."""
+    tasks: Sequence[Task]
+    summarise: Callable[[Iterator[Row]], Mapping[str, Any]]
+    """From the raw rows, in the tasks' order, to the summary. Its table goes under `rows`."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """The SHA-256 of each input, by name."""
+
+
+@contextmanager
+def run(plan: Plan, path: Path, workers: Workers) -> Iterator[RunFolder]:
+    """Carry out the plan, or the rest of it. The folder stays locked while it is in use."""
+    manifest = _manifest(plan)
+    _refuse_other_run(
+        path, manifest
+    )  # Before the lock file, to leave a stranger's folder as it is.
+    with _locked(path):
+        _refuse_other_run(path, manifest)
+        try:
+            if not (path / MANIFEST).exists():
+                write_text(path / MANIFEST, json_text(manifest))
+            errors = _do_tasks(plan, path, workers)
+            folder = RunFolder(path)
+            summary = {
+                "format_version": FORMAT_VERSION,
+                "kind": plan.kind,
+                **plan.summarise(folder.rows()),
+                "errors": errors,
+            }
+            write_text(path / SUMMARY, json_text(summary))
+            yield folder
+        except OSError as error:
+            cause = f"{error.strerror or error}. Finished work is saved: the same command resumes"
+            raise OSError(error.errno, cause, error.filename or str(path)) from None
+
+
+def _do_tasks(plan: Plan, path: Path, workers: Workers) -> list[dict[str, str]]:
+    journal = Journal(path / RAW_RESULTS)
+    pending = [task for task in plan.tasks if task.key not in journal]
+    keys = [task.key for task in plan.tasks]
+    failures: dict[str, str] = {}
+    progress = tqdm(
+        desc=plan.kind,
+        total=len(keys),
+        initial=len(keys) - len(pending),
+        disable=not workers.progress,
+        unit="task",
+        delay=1,
+        mininterval=1,
+        leave=False,
+    )
+    with progress, closing(execute(pending, workers)) as results:
+        for task, result in results:
+            if isinstance(result, Failure):
+                failures[task.key] = result.cause
+            else:
+                # Rows last: they are what marks the task as done.
+                for name, text in result.files.items():
+                    write_text(path / name, text)
+                journal.append(task.key, result.rows)
+            progress.update()
+    journal.arrange(keys)
+    return [{"task": key, "cause": failures[key]} for key in keys if key in failures]
+
+
+def _manifest(plan: Plan) -> dict[str, Any]:
+    return {
+        "generator": "oraclemem",
+        "format_version": FORMAT_VERSION,
+        "kind": plan.kind,
+        "settings": json.loads(json.dumps(plan.settings)),
+        "inputs": dict(plan.inputs),
+        "versions": {
+            "oraclemem": VERSION,
+            "python": platform.python_version(),
+            **{name: metadata.version(name) for name in _LIBRARIES},
+        },
+    }
+
+
+def _refuse_other_run(path: Path, manifest: Mapping[str, Any]) -> None:
+    if not (path / MANIFEST).exists():
+        for name in (RAW_RESULTS, SUMMARY, MARKDOWN, PAGE):
+            if (path / name).exists():
+                raise InputError(f"holds a {name} that no run made; choose another folder", path)
+        return
+    old, new = _identity(RunFolder(path).manifest), _identity(manifest)
+    if changed := [name for name in {**new, **old} if old.get(name) != new.get(name)]:
+        raise InputError(
+            f"holds a run made with other settings ({', '.join(changed[:6])}); "
+            "choose another folder, or delete this one",
+            path,
+        )
+
+
+def _identity(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "kind of run": manifest.get("kind"),
+        "version of oraclemem": manifest.get("versions", {}).get("oraclemem"),
+        **manifest.get("settings", {}),
+        **{f"content of {name}": digest for name, digest in manifest.get("inputs", {}).items()},
+    }
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    lock = FileLock(path / ".lock", blocking=False)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError("is in use by another run", path) from None
+    except OSError as error:
+        raise InputError(f"cannot be used as a run folder: {error.strerror}", path) from None
+    try:
+        yield
+    finally:
+        lock.release()
