@@ -150,3 +150,14 @@ def write_text(path: Path, text: str) -> None:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def text_sha256(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def file_name(name: str) -> str:
+    """A user's name for something, as a file name that is safe and distinct on any system."""
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name, re.ASCII | re.IGNORECASE):
+        return name
+    return f"{re.sub(r'[^A-Za-z0-9]+', '_', name)[:40]}-{text_sha256(name)[:8]}"

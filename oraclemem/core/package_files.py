@@ -1,15 +1,23 @@
 """A package as a folder of JSON Lines files."""
 
-import hashlib
 import os
+import warnings
 from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from oraclemem.core.errors import InputError, quoted
-from oraclemem.core.files import json_lines, json_text, read_object, read_records, write_text
+from oraclemem.core.errors import InputError, InputWarning, quoted
+from oraclemem.core.files import (
+    json_lines,
+    json_text,
+    read_object,
+    read_records,
+    read_text,
+    text_sha256,
+    write_text,
+)
 from oraclemem.core.package import ONE, Candidate, Experience, Package, Query, Statement, Unit
-from oraclemem.core.records import Record, index_by_id, plain
+from oraclemem.core.records import Record, index_by_id, keyword, plain
 from oraclemem.core.times import read_dates
 
 SCHEMA_VERSION = 1
@@ -43,6 +51,30 @@ def load_package(path: str | os.PathLike[str]) -> Package:
         raise InputError(
             f"holds {len(others) + 1} packages; name one, such as {folder}", Path(path)
         )
+    package = read_package(folder)
+    if changed := changed_files(folder, package):
+        warnings.warn(
+            f"{folder}: {', '.join(changed)} changed after the package was built",
+            InputWarning,
+            stacklevel=2,
+        )
+    return package
+
+
+def changed_files(folder: Path, package: Package) -> list[str]:
+    """The files that no longer match the manifest's hashes. Line ends and a BOM do not count."""
+    hashes = package.manifest.get("hashes")
+    if not isinstance(hashes, dict):
+        return []
+    return [
+        name
+        for name in (*REQUIRED_FILES, EXPERIENCES, QUERIES)
+        if name in hashes
+        and (not (folder / name).exists() or text_sha256(read_text(folder / name)) != hashes[name])
+    ]
+
+
+def read_package(folder: Path) -> Package:
     manifest = _read_manifest(folder / MANIFEST)
     experiences = index_by_id(_read_optional(folder / EXPERIENCES), "experience_id")
     units = index_by_id(read_records(folder / UNITS), "unit_id")
@@ -129,9 +161,9 @@ def _unit(key: str, row: Record, experiences: Mapping[str, Record]) -> Unit:
     return Unit(
         key,
         row.weight("unit_weight"),
-        kind=row.optional_text("kind").lower(),
+        kind=keyword(row.optional_text("kind")),
         text=row.optional_text("canonical_text"),
-        state=row.optional_text("state").lower(),
+        state=keyword(row.optional_text("state")),
         source=source,
         extra=row.others(_UNIT_FIELDS),
     )
@@ -146,7 +178,7 @@ def _candidate(key: str, row: Record, cells: Mapping[str, Record]) -> Candidate:
             unit: cell.as_share("coverage", cell.required("coverage"))
             for unit, cell in cells.items()
         },
-        representation=row.optional_text("representation_type").lower(),
+        representation=keyword(row.optional_text("representation_type")),
         text=row.optional_text("text"),
         time_index=None if row.get("time_index") is None else row.whole("time_index"),
         extra=row.others(_CANDIDATE_FIELDS),
@@ -184,10 +216,7 @@ def package_texts(package: Package) -> dict[str, str]:
         "generator": "oraclemem",
         "schema_version": SCHEMA_VERSION,
         "conversation": package.name,
-        "hashes": {
-            name: hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
-            for name, text in tables.items()
-        },
+        "hashes": {name: text_sha256(text) for name, text in tables.items()},
     }
     return {**tables, MANIFEST: json_text(manifest)}
 

@@ -36,6 +36,11 @@ def clean(text: str) -> str:
     return text.strip()
 
 
+def keyword(text: str) -> str:
+    """A name as it is compared: `Active.` and `active` are one."""
+    return unicodedata.normalize("NFKC", text).casefold().strip(" .")
+
+
 def plain(value: Any) -> Any:
     """A parsed value as ordinary JSON data."""
     if isinstance(value, Record):

@@ -1,0 +1,51 @@
+"""Shorter forms of a turn, made from its own words and with no sight of any question."""
+
+import re
+
+from oraclemem.core.package import RAW_SPAN
+
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bSt\.)(?<!\bMrs\.)(?<!\b[A-Z]\.)\s+"
+    r"|(?<=[\u3002\uff01\uff1f])|\n+|\s(?=\[shares a photo:)"
+)
+_PHOTO = re.compile(r"\[shares a photo: (?:an? \w+ of )?([^][]*)\]")
+_PUNCTUATION = ",.!;:-\u2013\u2014"
+
+# Words that a note-taker leaves out. Negations, numbers, prepositions, past and future tense and
+# other people's pronouns all stay, since they change what a note says. The speaker is metadata.
+_FILLER = frozenset(
+    """
+    a an the i i'm i've am is are it it's that's there's
+    just really very so super quite pretty totally definitely absolutely actually basically
+    honestly literally seriously truly kinda also anyway anyways btw
+    hey hi hello wow oh ah aw aww yeah yep yup ok okay haha lol thanks whoa um uh
+    """.split()  # noqa: SIM905
+)
+
+
+def forms(text: str) -> dict[str, str]:
+    """The representation type of each distinct form, by its text: the turn first."""
+    sentences = [_compact(part) for part in _SENTENCE_END.split(text) if _is_statement(part)]
+    # One word alone says nothing about anything, unless the script has no spaces.
+    sentences = [part for part in sentences if " " in part or not part.isascii()]
+    found = {text: RAW_SPAN}
+    if len(sentences) > 1:
+        found.setdefault(". ".join(sentences), "compact_turn")
+    for sentence in sentences:
+        found.setdefault(sentence, "compact_sentence")
+    return found
+
+
+def _is_statement(sentence: str) -> bool:
+    return not sentence.rstrip().endswith(("?", "\uff1f"))
+
+
+def _compact(sentence: str) -> str:
+    words = _PHOTO.sub(r"photo: \1", sentence).split()
+    return " ".join(word for word in words if not _is_filler(word)).strip(_PUNCTUATION + " ")
+
+
+def _is_filler(word: str) -> bool:
+    bare = word.strip(_PUNCTUATION).replace("\u2019", "'")
+    is_acronym = len(bare) > 1 and bare.isupper()
+    return not bare or (bare.lower() in _FILLER and not is_acronym)

@@ -1,0 +1,56 @@
+"""The one way in which candidates and outside memories get their coverage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from oraclemem.core.package import ONE, Package, Statement
+from oraclemem.judges.protocol import Judge, Need
+
+
+@dataclass(frozen=True)
+class Cells:
+    """What one text covers, in millionths, and why, by unit id."""
+
+    coverage: dict[str, int] = field(default_factory=dict)
+    notes: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def needs(package: Package) -> dict[str, Need]:
+    """Each unit in words. A unit with no text, and no question with an answer, is left out."""
+    said = {experience.id: experience.statement for experience in package.experiences}
+    asked = {unit: query for query in reversed(package.queries) for unit in query.units}
+    found = {}
+    for unit in package.units:
+        query, source = asked.get(unit.id), said.get(unit.source or "")
+        # A unit without a source turn but with its own text is that fact, whoever asks for it.
+        if query and query.answer and (source or not unit.text):
+            found[unit.id] = Need(query.question, query.answer, source)
+        elif unit.text:
+            found[unit.id] = Need("", unit.text, source)
+    return found
+
+
+def label_texts(package: Package, judge: Judge, texts: Sequence[Statement]) -> list[Cells]:
+    """Judge each text against every unit of the package."""
+    cells = [Cells() for _ in texts]
+    by_unit = needs(package)
+    if not texts or not by_unit:
+        return cells
+    units = list(by_unit)
+    turns = [experience.statement for experience in package.experiences]
+    labels = judge.label(list(by_unit.values()), texts, turns)
+    for label in sorted(labels, key=lambda label: label.need):
+        cells[label.memory].coverage[units[label.need]] = round(label.coverage * ONE)
+        cells[label.memory].notes[units[label.need]] = {"rationale": label.reason}
+    return cells
+
+
+def label_package(draft: Package, judge: Judge) -> Package:
+    """Fill in a draft's coverage. A candidate has the speaker and the date of its turn."""
+    said = {experience.id: experience.statement for experience in draft.experiences}
+    texts = [replace(said[each.experience], text=each.text) for each in draft.candidates]
+    candidates = tuple(
+        replace(candidate, coverage=cells.coverage, cell_notes=cells.notes)
+        for candidate, cells in zip(draft.candidates, label_texts(draft, judge, texts), strict=True)
+    )
+    return replace(draft, candidates=candidates, manifest={**draft.manifest, "judge": judge.name})

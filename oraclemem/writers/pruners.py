@@ -1,0 +1,59 @@
+"""Cut a store down to a budget, with no sight of questions or labels.
+
+A pruner only ranks. What it ranks first is kept first, and what does not fit is skipped.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from oraclemem.writers.blind import BlindCandidate
+
+Pruner = Callable[[Sequence[BlindCandidate]], Sequence[int]]
+"""From memories, oldest first, to their positions, most wanted first."""
+
+_WORD = re.compile(r"\w+")
+_NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d\w*")
+
+
+def recency(memories: Sequence[BlindCandidate]) -> Sequence[int]:
+    return range(len(memories) - 1, -1, -1)
+
+
+def salience(memories: Sequence[BlindCandidate]) -> Sequence[int]:
+    """The store's own scores first. Then an estimate, with superseded memories last."""
+    estimates = _information_per_cost(memories)
+
+    def rank(at: int) -> tuple[int, float, int]:
+        memory = memories[at]
+        if memory.salience is not None:
+            return 2, memory.salience, at
+        return int(not memory.superseded), estimates[at], at
+
+    return sorted(range(len(memories)), key=rank, reverse=True)
+
+
+def _information_per_cost(memories: Sequence[BlindCandidate]) -> list[float]:
+    """Words count for their rarity within the store; names and numbers count twice."""
+    vocabularies = [set(_WORD.findall(memory.text.lower())) for memory in memories]
+    holders = Counter(word for vocabulary in vocabularies for word in vocabulary)
+    rarity = {word: math.log((len(memories) + 1) / count) for word, count in holders.items()}
+    estimates = []
+    for memory, vocabulary in zip(memories, vocabularies, strict=True):
+        specific = vocabulary & {word.lower() for word in _NAME_OR_NUMBER.findall(memory.text)}
+        estimates.append(math.fsum(map(rarity.__getitem__, [*vocabulary, *specific])) / memory.cost)
+    return estimates
+
+
+PRUNERS: dict[str, Pruner] = {"recency": recency, "salience": salience}
+
+
+def fill(ranking: Iterable[int], costs: Sequence[int], budget: int) -> list[int]:
+    """The positions that are kept."""
+    kept = []
+    for at in ranking:
+        if costs[at] <= budget:
+            kept.append(at)
+            budget -= costs[at]
+    return kept
