@@ -1,49 +1,58 @@
-"""The keyless judge: it looks for the answer's words beside the question's."""
+"""The keyless judge: rules over words, people and dates. It needs no model."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
-
-import snowballstemmer
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from oraclemem.core.package import Statement
 from oraclemem.judges.protocol import Label, Need
-
-_STEMMER = snowballstemmer.stemmer("english")
-_FUNCTION_WORDS = re.compile(
-    "an?|the|and|or|of|to|in|on|at|for|with|is|are|was|were|be|been|has|have|had|do|does|did|"
-    "i|my|me|he|his|she|her|they|their|it|its|that|this|what|when|where|who|which|how|why|s"
-)
+from oraclemem.judges.reading import Cast, read
+from oraclemem.judges.rules import Thresholds, judge_cell
+from oraclemem.judges.targets import make_target
 
 
-@cache
-def _stem(word: str) -> str:
-    return str(_STEMMER.stemWord(word))
-
-
-def _terms(text: str) -> set[str]:
-    return {_stem(w) for w in re.findall(r"\w+", text.lower()) if not _FUNCTION_WORDS.fullmatch(w)}
-
-
+@dataclass
 class LexicalJudge:
-    name = "lexical-0"
-    agreement = "Its agreement with reference labels is not measured."
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    name: str = "lexical-1"
+    agreement: str = "Its agreement with reference labels is not measured."
 
     def label(
         self, needs: Sequence[Need], memories: Sequence[Statement], turns: Sequence[Statement]
     ) -> Iterator[Label]:
-        held = [_terms(f"{memory.speaker or ''} {memory.text}") for memory in memories]
-        index = defaultdict(list)
-        for position, terms in enumerate(held):
-            for term in terms:
-                index[term].append(position)
+        sources = [need.source for need in needs if need.source]
+        cast = Cast(turn.speaker for turn in [*turns, *sources])
+        readings = [read(memory, cast) for memory in _without_write_times(memories, turns)]
+        by_term: dict[str, list[int]] = defaultdict(list)
+        by_text: dict[str, list[int]] = defaultdict(list)
+        for position, reading in enumerate(readings):
+            by_text[reading.text].append(position)
+            for stem in reading.terms:
+                by_term[stem].append(position)
+
         for number, need in enumerate(needs):
-            topic, answer = _terms(need.question), _terms(need.answer)
-            source = _terms(need.source.text) if need.source else answer
-            piece = (answer & source) or source
-            for position in sorted({p for term in piece for p in index[term]}):
-                share = len(piece & held[position]) / len(piece)
-                if share >= 0.6 and len(topic & held[position]) >= len(topic) / 3:
-                    coverage = 1.0 if share >= 0.75 else 0.5
-                    yield Label(position, number, coverage, f"{share:.0%} of the answer's words")
+            target = make_target(need, cast)
+            shortlist = {position for stem in target.cues for position in by_term[stem]}
+            if source := target.source:
+                # A copy holds every term of the source, so the rarest one finds it.
+                holders = sorted((by_term[stem] for stem in target.content), key=len)
+                shortlist.update(*holders[:1])
+                shortlist.update(by_text[source.text])
+            for position in sorted(shortlist):
+                verdict = judge_cell(readings[position], target, cast, self.thresholds)
+                if verdict.coverage:
+                    yield Label(position, number, *verdict)
+
+
+def _without_write_times(
+    memories: Sequence[Statement], turns: Sequence[Statement]
+) -> Sequence[Statement]:
+    """A time well after the last turn tells when the memory was written, not when it was said."""
+    end = max((turn.time for turn in turns if turn.time), default=None)
+    return [
+        replace(memory, time=None)
+        if end and memory.time and memory.time - end > timedelta(days=1)
+        else memory
+        for memory in memories
+    ]

@@ -1,0 +1,206 @@
+"""Read a statement into sentences, each with its terms and the people that it is about."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+
+from oraclemem.core.package import Statement
+from oraclemem.judges import english
+from oraclemem.judges.dates import Period, split_periods
+from oraclemem.judges.words import denied_terms, is_word, term, tokens
+
+_PREFIX = re.compile(r"\s*([^\W\d][\w'.-]*(?: [A-Z][\w'.-]*){0,2}):\s+(?=\S)")
+_CAPTION_FRAME = re.compile(r"\[shares a photo:(?: an? (?:photo\w*|picture|image) of)?")
+_CAPTION = "Photo of"
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)(?<!\bMrs\.)(?<!\bSt\.)[\"')\u201d]*\s+(?![a-z\d])"
+    r"|(?<=[a-z]{3}[.!?]) (?=[a-z\d])|(?<=[\u3002\uff01\uff1f])"
+    # A clause with a subject of its own: "Ana cooked, while Ben read".
+    r"|(?:, and|, but|,? while|,? whereas|;) (?=[A-Z][a-z]+ [a-z])"
+)
+# A capitalised word that is not itself a verb ("Painted", "Loves"), then the word after it.
+_OPENING_NAME = re.compile(r"\W*([A-Z][a-z]+)(?<!ed)(?<!ing)(?<![^aeiou]s)('s| [a-z]+)")
+_RELATIONS = frozenset(map(term, english.RELATIONS))
+_GREETINGS = {"hey", "hi", "hello", "thanks", "wow", "oh", "yeah", "congrats", "bye", "sorry"}
+_SHORTEST_NICKNAME = 3
+
+
+def split_speaker(text: str) -> tuple[str | None, str]:
+    """The name and the words of "Ana: Hello"."""
+    match = _PREFIX.match(text)
+    return (match[1], text[match.end() :]) if match else (None, text)
+
+
+def person_key(speaker: str | None) -> str | None:
+    """One spelling for "Ana", "ana" and "Ana Reis"."""
+    words = [word.casefold() for word in tokens(speaker or "") if is_word(word)]
+    words = [word for word in words if word not in ("the", "dr", "mr", "mrs", "ms")] or words
+    if words[1:] and (words[1].isdigit() or len(words[1]) == 1):
+        return " ".join(words[:2])  # "Speaker 1" is not "Speaker 2".
+    return words[0] if words else None
+
+
+class Cast:
+    """The people who speak in a conversation."""
+
+    def __init__(self, speakers: Iterable[str | None]) -> None:
+        self.people = frozenset(filter(None, map(person_key, set(speakers))))
+        self._nicknames = {
+            name[:length]: name
+            for name in sorted(self.people - english.ROLES)
+            for length in range(_SHORTEST_NICKNAME, len(name))
+        }
+
+    def person(self, words: list[str], position: int) -> str | None:
+        """Who the word at `position` names, if anyone."""
+        word = words[position].casefold()
+        is_capital = words[position][0].isupper()
+        if word in self.people:
+            # Will and May are names only with a capital.
+            return word if is_capital or word not in english.FUNCTION_WORDS else None
+        return self._nicknames.get(word) if is_capital and position else None
+
+    def named(self, words: list[str]) -> frozenset[str]:
+        return frozenset(filter(None, (self.person(words, at) for at in range(len(words)))))
+
+    def terms(self, words: list[str]) -> frozenset[str]:
+        """The terms of these words. A speaker's name tells who, not what, and is left out."""
+        found = (term(word) for at, word in enumerate(words) if not self.person(words, at))
+        return frozenset(filter(None, found)) - {"user"}
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    day: date | None
+    line: int
+    terms: frozenset[str]
+    denied: frozenset[str]
+    about: frozenset[str]
+    """The speakers that it tells of; empty if it does not say."""
+    subject: str | None
+    """The speaker whose name it opens with."""
+    third_party: str | None
+    """The term of a subject who may be someone else: a name, or "my sister"."""
+    addresses: bool
+    """Whether it says "you"."""
+
+    @property
+    def asks(self) -> bool:
+        return self.text.endswith(("?", "\uff1f"))
+
+    @property
+    def is_caption(self) -> bool:
+        return self.text.startswith(_CAPTION)
+
+    @property
+    def is_on_relation(self) -> bool:
+        return self.third_party in _RELATIONS
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        return split_periods(self.text, self.day)[0]
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    speaker: str | None
+    time: datetime | None
+    sentences: list[Sentence]
+    terms: frozenset[str]
+
+    @property
+    def denied(self) -> frozenset[str]:
+        return frozenset[str]().union(*(sentence.denied for sentence in self.sentences))
+
+    @property
+    def about(self) -> frozenset[str]:
+        return frozenset[str]().union(*(sentence.about for sentence in self.sentences))
+
+    @property
+    def periods(self) -> list[Period]:
+        return [period for sentence in self.sentences for period in sentence.periods]
+
+
+def read(statement: Statement, cast: Cast) -> Reading:
+    speaker, text = person_key(statement.speaker), statement.text
+    name, rest = split_speaker(text)
+    if name and _is_speaker(name, rest, speaker, cast):
+        speaker, text = person_key(name), rest
+    day = statement.time.date() if statement.time else None
+    own = frozenset([speaker] if speaker else [])
+    about, sentences = own, []
+    for line, paragraph in enumerate(text.replace("\u2019", "'").splitlines()):
+        for part in _SENTENCE_END.split(_CAPTION_FRAME.sub(f". {_CAPTION}", paragraph)):
+            words = tokens(part)
+            if not any(map(is_word, words)):
+                continue
+            lowered = {word.casefold() for word in words}
+            about = _about(words, cast, own, about)
+            sentences.append(
+                Sentence(
+                    text=part.strip(),
+                    day=day,
+                    line=line,
+                    terms=cast.terms(words),
+                    denied=denied_terms(words),
+                    about=about,
+                    subject=None if own and _is_called(words, 0) else cast.person(words, 0),
+                    third_party=_third_party(part, words, cast),
+                    addresses=bool(speaker and lowered & english.SECOND_PERSON),
+                )
+            )
+    held = frozenset[str]().union(*(sentence.terms for sentence in sentences))
+    return Reading(text.strip(), speaker, statement.time, sentences, held)
+
+
+def _is_speaker(name: str, rest: str, speaker: str | None, cast: Cast) -> bool:
+    """Tell "Ana: I swim" from "Hobbies: swimming"."""
+    if person_key(name) in cast.people | {speaker}:
+        return True
+    return not speaker and name.istitle() and "I" in tokens(rest)
+
+
+def _about(
+    words: list[str], cast: Cast, own: frozenset[str], before: frozenset[str]
+) -> frozenset[str]:
+    named = {
+        at: person
+        for at in range(len(words))
+        if (person := cast.person(words, at)) and not (own and _is_called(words, at))
+    }
+    people = frozenset(named.values())
+    lowered = {word.casefold() for word in words}
+    if lowered & english.FIRST_PERSON:
+        return people | (own or before)
+    if any(not any(map(term, words[:at])) for at in list(named)[:1]):
+        return people
+    # Without a subject of its own, it goes on about its speaker or the last person named.
+    return people | own | (before if not own or lowered & english.THIRD_PERSON else frozenset())
+
+
+def _is_called(words: list[str], at: int) -> bool:
+    """Whether a name only addresses its bearer: "Thanks, Ana!"."""
+    previous = words[at - 1].casefold() if at else ","
+    ends = at + 1 == len(words) or not is_word(words[at + 1])
+    return previous in _GREETINGS or (ends and not is_word(previous))
+
+
+def _third_party(text: str, words: list[str], cast: Cast) -> str | None:
+    lowered = [word.casefold() for word in words]
+    if {"i", "me", "we", "us", "him", "and"} & set(lowered[:6]):
+        return None
+    owned = lowered[0] in ("my", "his", "her", "user", "the") or cast.person(words, 0)
+    for at, word in enumerate(words[1:3], 1):
+        possessed = lowered[at - 1] in ("my", "his", "her") or f"'s {word}" in text
+        if owned and possessed and term(word) in _RELATIONS:
+            return term(word)
+    opening = _OPENING_NAME.match(text)
+    if not opening or cast.named(words) or lowered[0] in {*english.ROLES, *english.BASE_FORMS}:
+        return None
+    following = opening[2].strip()
+    is_verb = following.endswith(("ed", "s")) or following in english.BASE_FORMS
+    return term(opening[1]) if is_verb else None
