@@ -106,6 +106,8 @@ def _is_placed(
     """Whether the answer's words stand for this fact, and not for another that shares them."""
     if target.is_bare_fact:
         return True
+    if all(map(str.isdigit, target.piece)) and not _has_what_is_counted(passage, target):
+        return False
     context = passage.mass(target.known) - found
     event = max(passage.share(target.topic), passage.share(target.setting))
     if passage.occasion is Occasion.SAME:
@@ -128,6 +130,13 @@ def _is_placed(
     if passage.occasion is Occasion.UNKNOWN and found >= 2 and share >= _NEARLY_ALL:
         return True
     return event >= limits.of_event(passage.occasion) and found + context > 1
+
+
+def _has_what_is_counted(passage: Passage, target: Target) -> bool:
+    beside = passage.focus.terms
+    if passage.mass(beside.intersection(target.topic)) >= 1:
+        return True
+    return len(beside.intersection(target.setting)) >= min(2, len(target.setting))
 
 
 def _dated(passage: Passage, target: Target, limits: Thresholds) -> Verdict:

@@ -19,7 +19,7 @@ EXACT = 6
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # `\w` leaves out the vowel marks of Indic scripts.
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.:]\d+)+|{_LETTER}+|[,;:.!?()]|\s[-\u2013]\s|\u2014")
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.:/]\d+)+|{_LETTER}+|[,;:.!?()]|\s[-\u2013]\s|\u2014")
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 _SPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -28,8 +28,7 @@ _SPELLINGS = [
         (r"\b(?:can|won|shan|ain)['\u2019]t\b|n['\u2019]t\b", " not"),
         (r"(?<=\w)['\u2019](?:s|m|d|re|ve|ll)\b", ""),
         (r"(?<=\d),(?=\d{3}\b)", ""),
-        (r"(?<=\d)(?:st|nd|rd|th)\b", ""),
-        (r"(?<=\d)(?=[a-z]{2})", " "),
+        (r"(?<=\d)(?=[a-z]{2})(?!(?:st|nd|rd|th)\b)", " "),
     ]
 ]
 _LONGEST_STEMMED = 40

@@ -149,6 +149,13 @@ def test_numbers_must_agree():
     assert coverage(need, ines("Commute by tram takes 25 minutes")) == 0
 
 
+def test_a_number_needs_what_it_counts():
+    need = Need("How many hives does Ines have?", "4", ines("I have four hives on the roof."))
+    assert coverage(need, ines("Has 4 hives")) == 1
+    assert coverage(need, ines("Slept 4 hours on the roof")) == 0
+    assert coverage(need, ines("Moved the hives to the roof on May 4th")) == 0
+
+
 def test_a_yes_or_no_answer_is_met_by_its_evidence():
     source = ines("Heights make me dizzy, so I avoid ladders.")
     need = Need("Would Ines enjoy a balloon ride?", "Likely no", source)
