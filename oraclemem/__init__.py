@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from oraclemem.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from oraclemem._api import sweep
     from oraclemem.core.errors import InputError
     from oraclemem.core.package_files import load_package
 
@@ -19,7 +20,7 @@ _HOMES = {
     "sweep": "_api",
 }
 
-__all__ = ["InputError", "__version__", "load_package"]
+__all__ = ["InputError", "__version__", "load_package", "sweep"]
 
 
 def __getattr__(name: str) -> Any:

@@ -6,6 +6,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from oraclemem.core.results import Results
+from oraclemem.evals.sweep import settings as sweeps
+from oraclemem.evals.sweep.choices import choose_scoring, choose_source
+from oraclemem.evals.sweep.plan import plan_sweep
+from oraclemem.packages.synthetic.shape import Shape
 from oraclemem.report import write_reports
 from oraclemem.runs.execute import Row, Workers
 from oraclemem.runs.run import Plan, run
@@ -35,3 +39,44 @@ def carry_out(plan: Plan, out_dir: PathLike | None, workers: Workers) -> RunResu
     with run(plan, Path(out_dir), workers) as folder:
         write_reports(folder)
         return RunResult(folder.summary)
+
+
+def sweep(
+    distribution: sweeps.Listed | None = None,
+    *,
+    package: PathLike | None = None,
+    methods: sweeps.Listed | None = None,
+    budgets: sweeps.Listed = sweeps.DEFAULT_BUDGETS,
+    n_seeds: int | None = None,
+    seeds: sweeps.Listed | None = None,
+    order: str = "given",
+    size: int = Shape.size,
+    normal_count: int = Shape.normal_count,
+    update_count: int = Shape.update_count,
+    solver: str = "auto",
+    time_limit: float | None = None,
+    verify_against: sweeps.Listed | None = None,
+    train_dev_estimator: bool = False,
+    retrieval: sweeps.Listed | None = None,
+    top_k: int = sweeps.DEFAULT_TOP_K,
+    export_coverage_matrices: bool = False,
+    out_dir: PathLike | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> RunResult:
+    """Measure writing methods against the optimum, on seeded synthetic packages or your own.
+
+    The arguments are the options of `oraclemem sweep`. A list may also be a text with commas.
+
+    Returns:
+        One row per distribution, budget and method. `summary["failed_checks"]` names any
+        infeasible store, and any solver that disagreed.
+    """
+    shape = Shape(size, normal_count, update_count)
+    source = choose_source(distribution, package, seeds, n_seeds, order, shape)
+    scoring = choose_scoring(
+        methods, solver, time_limit, verify_against, retrieval, top_k, export_coverage_matrices
+    )
+    plan = plan_sweep(source, sweeps.read_budgets(budgets), scoring, train_dev_estimator)
+    return carry_out(plan, out_dir, Workers(jobs, scheduler, progress))

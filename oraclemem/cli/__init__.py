@@ -7,6 +7,8 @@ from io import TextIOWrapper
 
 import typer
 
+from oraclemem.cli.judge import app as judge_app
+from oraclemem.cli.sweep import SweepCommand, sweep
 from oraclemem.core.errors import InputError, InputWarning
 
 app = typer.Typer(
@@ -17,6 +19,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command(cls=SweepCommand)(sweep)
+app.add_typer(judge_app, name="judge")
 
 
 @app.callback()

@@ -23,6 +23,7 @@ class _Report(Protocol):
 
 _REPORTS = {
     "audit": "oraclemem.report.audit",
+    "sweep": "oraclemem.report.sweep",
 }
 
 

@@ -1,0 +1,1 @@
+"""Seeded synthetic packages. `distributions.generate` draws one."""

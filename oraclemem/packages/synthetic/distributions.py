@@ -1,0 +1,42 @@
+"""The table of distributions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from oraclemem.core.errors import look_up
+from oraclemem.core.package import Package
+from oraclemem.packages.synthetic import published, stress
+from oraclemem.packages.synthetic.draft import Draft, Event
+from oraclemem.packages.synthetic.event_graph import event_graph
+from oraclemem.packages.synthetic.shape import Shape
+
+
+@dataclass(frozen=True)
+class Distribution:
+    draw: Callable[..., list[Event]]
+    about: str
+    reads: tuple[str, ...] = ()
+    """The fields of `Shape` that `draw` takes."""
+
+
+DISTRIBUTIONS = {
+    "base": Distribution(
+        published.base, "plain facts, then updated preferences", ("normal_count", "update_count")
+    ),
+    "update_chain": Distribution(published.update_chain, "one value, updated three times"),
+    "temporal_interval": Distribution(published.temporal_interval, "intervals, then closures"),
+    "density_trap": Distribution(stress.density_trap, "cheap decoys on one shared unit"),
+    "scope_shift": Distribution(stress.scope_shift, "tastes that are bound to a context"),
+    "summary_tradeoff": Distribution(stress.summary_tradeoff, "lossy summaries or exact facts"),
+    "redundancy_heavy": Distribution(stress.redundancy_heavy, "one fact repeated everywhere"),
+    "abstention_hard": Distribution(stress.abstention_hard, "rumours that may stay unconfirmed"),
+    "event_graph": Distribution(event_graph, "a sampled world, with costs in words", ("size",)),
+}
+
+
+def generate(distribution: str, seed: int, shape: Shape | None = None) -> Package:
+    """The same package for the same arguments, on any machine."""
+    chosen = look_up(DISTRIBUTIONS, distribution, "distribution")
+    draft = Draft(distribution, seed)
+    sizes = {name: getattr(shape or Shape(), name) for name in chosen.reads}
+    return draft.finish(chosen.draw(draft, **sizes))
