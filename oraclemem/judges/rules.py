@@ -9,6 +9,7 @@ from oraclemem.judges.passages import Occasion, Passage, occasion_of, passages
 from oraclemem.judges.reading import Cast, Reading
 from oraclemem.judges.targets import Kind, Target
 
+_HALF = 0.4
 _NEARLY_ALL = 0.8
 _DISTINCTIVE = 3
 """So many of a need's terms seldom meet in one sentence by chance."""
@@ -17,20 +18,16 @@ _NEAR_DAYS = 14
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Shares of weighted terms. `benchmarks/judge_fit.py` chooses and cross-validates them."""
+    """Shares of weighted terms. `benchmarks/judge_fit.py` shows how much they matter."""
 
     full: float = 0.65
     """Of the answer's piece, for full coverage."""
-    event: float = 0.5
-    """Of the question or of the source's sentence, to be about the same event."""
+    event: float = 0.65
+    """Of a when question, or of the source's sentence, to name the same event."""
+    context: float = 0.5
+    """Of any other question, or of the source's sentence, to be about the same fact."""
     other_day: float = 0.6
     """The same, for a memory from another day."""
-
-    def of_event(self, occasion: Occasion) -> float:
-        return self.other_day if occasion is Occasion.OTHER else self.event
-
-
-_HALF = 0.4
 
 
 class Verdict(NamedTuple):
@@ -113,11 +110,14 @@ def _is_placed(
     if passage.occasion is Occasion.SAME:
         # A question that gathers a list asks only whether the item was told of.
         is_item = target.is_list_item and (context > 0 or passage.mass(passage.terms) > found + 1)
-        return context >= 1 or found >= 2 or event >= limits.event or is_item
+        return context >= 1 or found >= 2 or event >= limits.context or is_item
     if target.is_list_item and passage.mass(target.setting) < 2:
         event = passage.share(target.topic)
     if passage.occasion is Occasion.OTHER and _time_doubt(passage, target):
         return False
+    if passage.occasion is Occasion.OTHER and target.is_pictured:
+        # Captions are much alike, and another day's photo is another photo.
+        return passage.share(target.topic) >= limits.other_day
     if found > _DISTINCTIVE and share >= _NEARLY_ALL:
         return True
     # A sentence made of the source's words was most likely written from it, whatever its date.
@@ -129,7 +129,8 @@ def _is_placed(
         return True
     if passage.occasion is Occasion.UNKNOWN and found >= 2 and share >= _NEARLY_ALL:
         return True
-    return event >= limits.of_event(passage.occasion) and found + context > 1
+    least = limits.other_day if passage.occasion is Occasion.OTHER else limits.context
+    return event >= least and found + context > 1
 
 
 def _has_what_is_counted(passage: Passage, target: Target) -> bool:
@@ -141,9 +142,12 @@ def _has_what_is_counted(passage: Passage, target: Target) -> bool:
 
 def _dated(passage: Passage, target: Target, limits: Thresholds) -> Verdict:
     event = passage.share(target.topic)
+    if event >= _HALF and passage.occasion is Occasion.SAME:
+        # Words that only the question uses cannot be expected of a memory.
+        event = max(event, passage.share(target.sourced_topic))
     if passage.mass(target.setting) >= 2:
         event = max(event, passage.share(target.setting))
-    if event < limits.of_event(passage.occasion):
+    if event < limits.event:
         return _NOTHING
     if any(period.pins(time) for period in passage.periods for time in target.periods):
         return Verdict(1.0, "names the event and its time")
@@ -155,8 +159,7 @@ def _dated(passage: Passage, target: Target, limits: Thresholds) -> Verdict:
         return _NOTHING
     if day and not named and not one_day(day).gap(target.periods[0]):
         return Verdict(1.0, "names the event, and is dated to its time")
-    # Two halves add up to a date that neither has, so a half needs the whole event.
-    return Verdict(0.5, "names the event, but not its time") if event >= limits.full else _NOTHING
+    return Verdict(0.5, "names the event, but not its time")
 
 
 def _implied(passage: Passage, target: Target, limits: Thresholds) -> Verdict:

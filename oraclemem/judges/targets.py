@@ -21,6 +21,7 @@ _ASKS_WHEN = re.compile(
     re.IGNORECASE,
 )
 _ASKS_COUNT = re.compile(r"\bhow many\b", re.IGNORECASE)
+_COUNTS_TIME = re.compile(r"many (?:day|night|week|month|year)", re.IGNORECASE)
 _YES_OR_NO = re.compile(
     r"\W*(?:most )?(?:likely |probably |presumably )?(yes|no)\b(?! (?!since|because)\w)",
     re.IGNORECASE,
@@ -50,6 +51,8 @@ class Target:
     """The question's terms."""
     setting: Weights
     """The other terms of the source's sentences on the subject."""
+    is_pictured: bool
+    """Whether only a photo's caption is on the subject."""
     denied: frozenset[str]
     people: frozenset[str]
     periods: list[Period]
@@ -76,6 +79,11 @@ class Target:
         """Every term of the question, the answer and the source."""
         supplied = self.source.terms if self.source else frozenset()
         return supplied.union(self.topic, self.piece, self.answer)
+
+    @cached_property
+    def sourced_topic(self) -> Weights:
+        supplied = self.source.terms if self.source else frozenset()
+        return {stem: self.topic[stem] for stem in self.topic if stem in supplied}
 
     @cached_property
     def content(self) -> frozenset[str]:
@@ -117,7 +125,9 @@ def make_target(need: Need, cast: Cast) -> Target:
     is_bare_fact = not need.question.strip()
     piece = _piece(need.answer, answer, source) if source and not is_bare_fact else answer
     yes_or_no = None if is_bare_fact else _YES_OR_NO.match(need.answer)
-    is_counted = _ASKS_COUNT.search(question) and not any(map(str.isdigit, piece))
+    is_counted = (
+        source and _ASKS_COUNT.search(question) and not _gives_count(source, piece, question)
+    )
 
     if _ASKS_WHEN.search(need.question) and times and topic:
         kind, piece, answer = Kind.DATED, {}, {}
@@ -143,6 +153,7 @@ def make_target(need: Need, cast: Cast) -> Target:
         answer={} if is_list else answer,
         topic=topic,
         setting=_weights(setting - set(piece) if kind is Kind.STATED else setting),
+        is_pictured=bool(key) and all(sentence.is_caption for sentence in key),
         denied=denied,
         people=_people(tokens(need.answer if is_bare_fact else question), source, cast),
         periods=_accepted_times(times, source, key) if kind is Kind.DATED else limits,
@@ -182,6 +193,12 @@ def _piece(text: str, answer: Weights, source: Reading) -> dict[str, int]:
             piece |= supplied
     is_light = sum(piece.values()) < WORD
     return {} if is_light and 2 * sum(piece.values()) < sum(answer.values()) else piece
+
+
+def _gives_count(source: Reading, piece: Weights, question: str) -> bool:
+    """Whether the source has the number itself. The two of "two weeks ago" counts only weeks."""
+    text = source.text if _COUNTS_TIME.search(question) else split_periods(source.text, None)[1]
+    return any(stem.isdigit() for stem in terms(text).intersection(piece))
 
 
 def _key_sentences(source: Reading, topic: Weights, piece: Weights) -> list[Sentence]:

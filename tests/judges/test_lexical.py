@@ -156,6 +156,13 @@ def test_a_number_needs_what_it_counts():
     assert coverage(need, ines("Moved the hives to the roof on May 4th")) == 0
 
 
+def test_a_count_is_met_by_one_of_the_things_counted():
+    source = ines("I restored a tandem two weeks ago.")
+    need = Need("How many tandems has Ines restored?", "Two", source)
+    assert coverage(need, ines("Restored a tandem")) == 1
+    assert coverage(need, ines("Was ill two weeks ago")) == 0
+
+
 def test_a_yes_or_no_answer_is_met_by_its_evidence():
     source = ines("Heights make me dizzy, so I avoid ladders.")
     need = Need("Would Ines enjoy a balloon ride?", "Likely no", source)
@@ -169,6 +176,7 @@ def test_a_photos_caption_is_part_of_its_turn():
     need = Need("What did Ines carve?", "A wooden heron", source)
     assert coverage(need, ines("photo: wooden heron")) == 1
     assert coverage(need, ines("Shared a photo of something she carved")) == 0
+    assert coverage(need, ines("photo: wooden heron", MONTHS_LATER)) == 0
 
 
 CHAT = [Statement("Hi", "user"), Statement("Hi", "assistant")]
