@@ -6,7 +6,7 @@ from math import nan
 from markupsafe import Markup
 from matplotlib.axes import Axes
 
-from oraclemem.report.charts import chart, inline_svg, series_styles
+from oraclemem.report.charts import COLOURS, chart, inline_svg, series_styles
 from oraclemem.runs.execute import Row
 
 Series = Mapping[str, Sequence[Row]]
@@ -31,9 +31,10 @@ def ratio_chart(series: Series) -> Markup:
 
 
 def _draw(axes: Axes, title: str, series: Series) -> None:
-    for (name, rows), style in zip(series.items(), series_styles(), strict=False):
+    for at, ((name, rows), style) in enumerate(zip(series.items(), series_styles(), strict=False)):
+        dashes = ("-", "--", ":")[at // len(COLOURS) % 3]
         means = [nan if (mean := row["mean_ratio_to_opt"]) is None else mean for row in rows]
-        axes.plot(means, label=name, color=style["color"], marker=style["marker"], markersize=5)
+        axes.plot(means, dashes, label=name, color=style["color"], marker=style["marker"], ms=5)
         low, high = zip(*(row["ratio_ci"] or (nan, nan) for row in rows), strict=True)
         axes.fill_between(range(len(rows)), low, high, color=style["color"], alpha=0.15, lw=0)
     budgets = [str(row["budget"]) for row in next(iter(series.values()))]

@@ -13,8 +13,10 @@ GRID_SLACK = 0.1
 
 
 class _Offer(NamedTuple):
+    """A candidate on an empty store. No later gain or density is higher."""
+
     density: float
-    """On an empty store, so no marginal density is higher."""
+    value: int
     candidate: Candidate
 
 
@@ -55,7 +57,8 @@ class Menu:
 
 
 def _ranked(package: Package, group: Iterable[Candidate]) -> list[_Offer]:
-    offers = (_Offer(exact_value(package, [each]) / each.cost, each) for each in group)
+    values = ((exact_value(package, [each]), each) for each in group)
+    offers = (_Offer(value / each.cost, value, each) for value, each in values)
     # Ties go by cost and type, so that the order of listing does not decide them.
     return sorted(
         (offer for offer in offers if offer.density),
@@ -88,7 +91,7 @@ def density_only(menu: Menu, budget: int) -> list[Candidate]:
     """One pass: take each experience's densest fitting candidate with a positive gain."""
     store = _Store(menu.weights, budget)
     for group in menu.groups:
-        gains = [(store.gain(each), each) for _, each in group if each.cost <= store.room]
+        gains = [(store.gain(each), each) for _, _, each in group if each.cost <= store.room]
         if gains:
             gain, candidate = max(gains, key=lambda pair: pair[0] / pair[1].cost)
             if gain:
@@ -111,7 +114,7 @@ def grid_gvt(menu: Menu, budget: int) -> list[Candidate]:
     if not fitting:
         return []
     # OPT lies between the best single value, and the budget times the best density.
-    lowest = max(offer.density * offer.candidate.cost for offer in fitting) / budget / 2
+    lowest = max(offer.value for offer in fitting) / budget / 2
     grid = [max(offer.density for offer in fitting)]
     while grid[-1] > lowest:
         grid.append(grid[-1] * (1 - GRID_SLACK))
@@ -137,10 +140,10 @@ def _fill(store: _Store, groups: list[list[_Offer]], threshold: float, least_cos
     least_taken = math.inf
     for group in groups:
         choice, largest = None, 0
-        for density, candidate in group:
+        for density, value, candidate in group:
             if density < threshold:
                 break
-            if candidate.cost <= store.room:
+            if value > largest and candidate.cost <= store.room:
                 gain = store.gain(candidate)
                 if gain > largest and gain / candidate.cost >= threshold:
                     choice, largest = candidate, gain
