@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from oraclemem.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from oraclemem._api import sweep
+    from oraclemem._api import audit, sweep
     from oraclemem.core.errors import InputError
     from oraclemem.core.package_files import load_package
+    from oraclemem.oracle import frontier, solve
 
 # Imported on first use, so that `oraclemem --help` does not wait for the solvers.
 _HOMES = {
@@ -20,7 +21,7 @@ _HOMES = {
     "sweep": "_api",
 }
 
-__all__ = ["InputError", "__version__", "load_package", "sweep"]
+__all__ = ["InputError", "__version__", "audit", "frontier", "load_package", "solve", "sweep"]
 
 
 def __getattr__(name: str) -> Any:

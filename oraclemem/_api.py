@@ -1,10 +1,12 @@
 """The public entry points that run an evaluation and report it."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from oraclemem.core.budgets import BudgetsLike, parse_budgets
 from oraclemem.core.results import Results
 from oraclemem.evals.sweep import settings as sweeps
 from oraclemem.evals.sweep.choices import choose_scoring, choose_source
@@ -80,3 +82,58 @@ def sweep(
     )
     plan = plan_sweep(source, sweeps.read_budgets(budgets), scoring, train_dev_estimator)
     return carry_out(plan, out_dir, Workers(jobs, scheduler, progress))
+
+
+def audit(
+    source: PathLike,
+    stores: Mapping[str, PathLike],
+    budgets: BudgetsLike = "2%,5%,10%,20%",
+    out_dir: PathLike | None = None,
+    *,
+    cost: str | None = None,
+    judge: str = "lexical",
+    errata: PathLike | None = None,
+    per_experience: int = 1,
+    solver: str = "auto",
+    time_limit: float | None = None,
+    prove: bool = False,
+    certificates: bool = False,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> RunResult:
+    """Measure stores against the best store of the same size.
+
+    Args:
+        source: a file of conversations, a package folder, or a folder of packages.
+        stores: by name, a store file or one of the data set's own stores.
+        budgets: such as `[300, "5%"]`.
+        out_dir: the run folder, with its reports. The same call resumes it.
+
+    The other arguments are the options of `oraclemem audit`. With `jobs` above 1, call this
+    under `if __name__ == "__main__":`.
+
+    Returns:
+        One row per store, pruner and budget, and two rows of floors per budget.
+
+    Raises:
+        InputError: naming the file, the line and the cause.
+    """
+    from oraclemem.evals.audit import Settings, plan_audit
+
+    workers = Workers(jobs, scheduler, progress)
+    settings = Settings(
+        budgets=tuple(dict.fromkeys(budget.label for budget in parse_budgets(budgets))),
+        judge=judge,
+        cost=cost,
+        per_experience=per_experience,
+        solver=solver,
+        time_limit=time_limit,
+        prove=prove,
+        certificates=certificates,
+        seed=seed,
+    )
+    files = {name: os.fspath(where) for name, where in stores.items()}
+    plan = plan_audit(Path(source), files, settings, Path(errata) if errata else None)
+    return carry_out(plan, out_dir, workers)

@@ -4,12 +4,15 @@ import sys
 import warnings
 from collections.abc import Sequence
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
+from oraclemem.cli import audit, package
 from oraclemem.cli.judge import app as judge_app
 from oraclemem.cli.sweep import SweepCommand, sweep
 from oraclemem.core.errors import InputError, InputWarning
+from oraclemem.core.version import VERSION
 
 app = typer.Typer(
     help="How close is a memory store to the best possible store of the same size?",
@@ -21,10 +24,24 @@ app = typer.Typer(
 )
 app.command(cls=SweepCommand)(sweep)
 app.add_typer(judge_app, name="judge")
+app.command()(audit.demo)
+app.command()(audit.audit)
+app.command()(audit.report)
+app.add_typer(package.app, name="package")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"oraclemem {VERSION}")
+        raise typer.Exit
 
 
 @app.callback()
-def _options() -> None:
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     pass
 
 

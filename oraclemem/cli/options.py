@@ -6,6 +6,19 @@ from typing import Annotated
 
 import typer
 
+from oraclemem.core.costs import COST_RULES, DEFAULT_COST_RULE
+
+Cost = Annotated[
+    str | None,
+    typer.Option(
+        metavar="RULE",
+        help=f"{', '.join(COST_RULES)}:TOKENIZER.  [default: {DEFAULT_COST_RULE}]",
+    ),
+]
+Judge = Annotated[str, typer.Option(metavar="NAME", help="What labels coverage.")]
+Errata = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Corrections to LoCoMo's answer key.")
+]
 Jobs = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Worker processes.  [default: one per core, up to 8]"),

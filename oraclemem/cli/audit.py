@@ -1,0 +1,112 @@
+"""The commands `audit`, `demo` and `report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oraclemem.cli.options import Cost, Errata, Jobs, Judge, Quiet, Scheduler, job_count, show_run
+from oraclemem.core.errors import InputError
+
+
+def audit(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DATASET_OR_PACKAGE",
+            help="A file of conversations, a package, or a folder of packages.",
+        ),
+    ],
+    store: Annotated[
+        list[str],
+        typer.Option(
+            metavar="NAME=FILE",
+            help="A store to audit; repeat it for more. LoCoMo has three of its own: "
+            "observations, summaries and events.",
+        ),
+    ],
+    budgets: Annotated[
+        str, typer.Option(metavar="LIST", help="300 is absolute; 5% is a share of the raw cost.")
+    ] = "2%,5%,10%,20%",
+    out_dir: Annotated[
+        Path, typer.Option(metavar="DIR", help="The run folder. The same command resumes it.")
+    ] = Path("out/audit"),
+    cost: Cost = None,
+    judge: Judge = "lexical",
+    errata: Errata = None,
+    per_experience: Annotated[
+        int,
+        typer.Option(min=1, metavar="K", help="Candidates that the optimum may take of a turn."),
+    ] = 1,
+    solver: Annotated[str, typer.Option(metavar="NAME", help="As in `solve`.")] = "auto",
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="As in `solve`, for each denominator.")
+    ] = None,
+    prove: Annotated[bool, typer.Option("--prove", help="Prove every optimum in full.")] = False,
+    certificates: Annotated[
+        bool, typer.Option("--certificates", help="Save each optimum's package and certificate.")
+    ] = False,
+    seed: Annotated[int, typer.Option(metavar="S", help="For the random floor.")] = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    quiet: Quiet = False,
+) -> None:
+    """Measure stores against the best store of the same size."""
+    from oraclemem import _api
+
+    _api.audit(
+        source,
+        _named(store),
+        budgets,
+        out_dir=out_dir,
+        cost=cost,
+        judge=judge,
+        errata=errata,
+        per_experience=per_experience,
+        solver=solver,
+        time_limit=time_limit,
+        prove=prove,
+        certificates=certificates,
+        seed=seed,
+        jobs=job_count(jobs),
+        scheduler=scheduler,
+        progress=not quiet,
+    )
+    show_run(out_dir, quiet)
+
+
+def _named(options: list[str]) -> dict[str, str]:
+    stores: dict[str, str] = {}
+    for option in options:
+        name, has_name, where = option.partition("=")
+        if not has_name:
+            name, where = Path(option).stem, option
+        if not where:
+            raise InputError(f"--store {option!r} names no file; write NAME=FILE")
+        if name in stores:
+            raise InputError(f"two stores are called {name!r}; name them, as in --store NAME=FILE")
+        stores[name] = where
+    return stores
+
+
+def demo(
+    out_dir: Annotated[Path, typer.Option(metavar="DIR", help="The run folder.")] = Path(
+        "out/demo"
+    ),
+) -> None:
+    """Audit three faulty stores on a bundled, fictional conversation."""
+    from oraclemem import _api
+    from oraclemem.datasets import sample
+
+    print(sample.INTRODUCTION, end="\n\n")
+    _api.audit(sample.CONVERSATION, sample.STORES, sample.BUDGETS, out_dir=out_dir, prove=True)
+    show_run(out_dir)
+
+
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]) -> None:
+    """Print a run's tables, and write its Markdown and its page again."""
+    from oraclemem.report import write_reports
+    from oraclemem.runs.folder import RunFolder
+
+    write_reports(RunFolder(folder))
+    show_run(folder)

@@ -1,0 +1,75 @@
+"""The denominators of one conversation, and the proofs behind them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from oraclemem.core.objective import exact_value
+from oraclemem.core.package import Candidate, Package
+from oraclemem.core.package_files import package_texts
+from oraclemem.evals.audit.settings import Settings
+from oraclemem.oracle import certificate, solve
+
+_STATUSES = ("proved", "optimal", "bounded")
+
+
+def weakest(*statuses: str) -> str:
+    return max(statuses, key=_STATUSES.index)
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """The best store known at one budget. Values are exact."""
+
+    store: Sequence[Candidate]
+    value: int
+    bound: int
+    status: str
+
+    @property
+    def ceiling(self) -> int:
+        """The most that the optimum can be, as far as ratios are concerned."""
+        return self.bound if self.status == "bounded" else self.value
+
+    def given(self, package: Package, *stores: Sequence[Candidate]) -> "Optimum":
+        """With other feasible stores in view. One can be better only if the search fell short."""
+        value, store = max(((exact_value(package, s), s) for s in stores), key=lambda pair: pair[0])
+        if value <= self.value:
+            return self
+        if value > self.bound:
+            raise ArithmeticError("a feasible store is worth more than the oracle's upper bound")
+        return Optimum(store, value, self.bound, "bounded")
+
+
+class Oracle:
+    """Solves at an audit's budgets, and keeps the certificates if they are wanted."""
+
+    def __init__(self, budgets: Sequence[int], settings: Settings) -> None:
+        self._budgets = budgets
+        self._settings = settings
+        self.files: dict[str, str] = {}
+
+    def optima(self, package: Package, name: str) -> list[Optimum]:
+        solutions = solve(package, self._budgets, **self._settings.for_oracle())
+        if self._settings.certificates:
+            texts = package_texts(_without_text(package))
+            texts["certificate.json"] = json.dumps(certificate(package, solutions)) + "\n"
+            self.files |= {f"{name}/{file}": text for file, text in texts.items()}
+        return [
+            Optimum(
+                [package.by_id[key] for key in s.selected], s.exact_value, s.exact_bound, s.status
+            )
+            for s in solutions
+        ]
+
+
+def _without_text(package: Package) -> Package:
+    """Only ids and numbers, so that proofs about a private conversation can be shared."""
+    return Package(
+        name=package.name,
+        units=tuple(replace(unit, text="", source=None, extra={}) for unit in package.units),
+        candidates=tuple(
+            replace(candidate, text="", extra={}, cell_notes={}) for candidate in package.candidates
+        ),
+        manifest={key: package.manifest.get(key) for key in ("cost_rule", "judge")},
+    )

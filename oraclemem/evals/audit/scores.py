@@ -1,0 +1,66 @@
+"""From what was kept and what could have been, to the ratios and the loss split."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from oraclemem.core.objective import VALUE_SCALE, exact_value, ratio
+from oraclemem.core.package import Candidate, Package
+from oraclemem.evals.audit.entries import once_each
+from oraclemem.evals.audit.optima import Optimum, weakest
+from oraclemem.runs.execute import Row
+
+DENOMINATORS = ("package", "union", "joint")
+RATIOS = tuple(f"{name}_ratio" for name in DENOMINATORS)
+LOSSES = ("loss_extraction", "loss_verbosity", "loss_selection")
+
+
+@dataclass(frozen=True)
+class Yardsticks:
+    """All that one store is measured against at one budget."""
+
+    package: Optimum
+    union: Optimum
+    joint: Optimum
+    upper: Optimum
+    written: int
+    """The value of the whole store, with no budget."""
+
+
+def score(
+    package: Package,
+    draws: Sequence[Sequence[Candidate]],
+    sticks: Yardsticks,
+    ceiling: int | None = None,
+) -> Row:
+    """The figures of a pruned store, or their mean over several random ones.
+
+    `ceiling` is the most that the store's value can be, where it is itself only a best find.
+    """
+    total = sum(exact_value(package, once_each(kept)) for kept in draws)
+    value = Fraction(total, len(draws))
+    optima: dict[str, Optimum] = {name: getattr(sticks, name) for name in DENOMINATORS}
+    row: Row = {
+        "value": float(value / VALUE_SCALE),
+        "cost": sum(candidate.cost for kept in draws for candidate in kept) / len(draws),
+        "kept": sum(map(len, draws)) / len(draws),
+        "status": weakest(sticks.upper.status, *(optimum.status for optimum in optima.values())),
+    }
+    for name, optimum in optima.items():
+        row[f"{name}_optimum"] = optimum.value / VALUE_SCALE
+        row[f"{name}_bound"] = optimum.bound / VALUE_SCALE
+        row[f"{name}_status"] = optimum.status
+        row[f"{name}_ratio"] = ratio(total, optimum.value * len(draws))
+        row[f"{name}_ratio_range"] = _range(value, ceiling or value, optimum)
+    best = sticks.union.value
+    levels = (best, min(best, sticks.written), sticks.upper.value, value)
+    for name, above, below in zip(LOSSES, levels, levels[1:], strict=False):
+        row[name] = float((above - below) / best) if best else None
+    return row
+
+
+def _range(low: Fraction, high: Fraction | int, optimum: Optimum) -> list[float] | None:
+    """Where the true ratio lies. Its ends differ only when a search ran out of time."""
+    if not optimum.value:
+        return None
+    return [float(low / optimum.ceiling), float(high / optimum.value)]

@@ -1,0 +1,33 @@
+"""What an audit's rows depend on, beside its input files."""
+
+from dataclasses import dataclass
+from typing import Any
+
+UPPER = "upper"
+
+NEWEST_RAW = "newest_raw"
+RANDOM_RAW = "random_raw"
+FLOORS = (NEWEST_RAW, RANDOM_RAW)
+RANDOM_DRAWS = 20
+
+
+@dataclass(frozen=True)
+class Settings:
+    budgets: tuple[int | str, ...]
+    judge: str
+    cost: str | None
+    """None means the package's own rule, or else the default."""
+    per_experience: int
+    solver: str
+    time_limit: float | None
+    prove: bool
+    certificates: bool
+    seed: int
+
+    def for_oracle(self) -> dict[str, Any]:
+        return {
+            "per_experience": self.per_experience,
+            "solver": self.solver,
+            "time_limit": self.time_limit,
+            "prove": self.prove,
+        }
