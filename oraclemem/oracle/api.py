@@ -1,46 +1,37 @@
-"""`solve`, `frontier` and `certificate`."""
+"""`solve` and `frontier`."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import combinations
-from typing import Any
+import warnings
+from numbers import Integral
 
 from oraclemem.core.budgets import BudgetsLike, parse_budgets
-from oraclemem.core.errors import InputError, look_up
+from oraclemem.core.errors import InputError, look_up, quoted
 from oraclemem.core.objective import VALUE_SCALE, exact_value, is_feasible
-from oraclemem.core.package import ONE, Candidate, Package
+from oraclemem.core.package import Package
 from oraclemem.core.package_files import load_package
 from oraclemem.core.results import Results
+from oraclemem.oracle.effort import Deadline
+from oraclemem.oracle.outside import OUTSIDE_SOLVERS, Solver, ask
+from oraclemem.oracle.problem import Problem, Store
+from oraclemem.oracle.solution import Solution, Status
+from oraclemem.oracle.strategy import Oracle, Outcome
 
-SOLVERS = {"auto": "auto", "highs": "highs", "cpsat": "cpsat", "cbc": "cbc"}
+PackageLike = Package | str | os.PathLike[str]
+
+SOLVERS: dict[str, Solver | None] = {"auto": None, **OUTSIDE_SOLVERS}
+MAX_FRONTIER = 10**7
+
+# MemAudit's scripts use these names.
 _ALIASES = {"exact_stdlib": "auto", "milp": "cbc"}
+_EMPTY = Store(0, ())
 
 
-@dataclass(frozen=True)
-class Solution:
-    budget: int
-    status: str
-    selected: list[str]
-    cost: int
-    exact_value: int
-    exact_bound: int
-
-    @property
-    def value(self) -> float:
-        return self.exact_value / VALUE_SCALE
-
-    @property
-    def upper_bound(self) -> float:
-        return self.exact_bound / VALUE_SCALE
-
-    def to_dict(self) -> dict[str, Any]:
-        names = ("budget", "value", "upper_bound", "status", "cost", "selected")
-        return {name: getattr(self, name) for name in names}
+class SolverWarning(UserWarning):
+    """An outside solver called a store optimal that is not."""
 
 
 def solve(
-    package: Package | str | os.PathLike[str],
+    package: PackageLike,
     budgets: BudgetsLike,
     *,
     per_experience: int = 1,
@@ -48,94 +39,103 @@ def solve(
     time_limit: float | None = None,
     prove: bool = False,
 ) -> Results[Solution]:
-    """The best store at each budget, in the order given."""
-    package = package if isinstance(package, Package) else load_package(package)
-    look_up(SOLVERS, _ALIASES.get(solver, solver), "solver")
-    limits = [budget.resolve(package.raw_cost) for budget in parse_budgets(budgets)]
-    front = _front(package, max(limits), per_experience)
-    results = Results[Solution]()
-    for limit in limits:
-        if front is None:
-            store = _highs(package, limit, per_experience)
-        else:
-            store = next(list(store) for cost, _, store in reversed(front) if cost <= limit)
-        if not is_feasible(store, limit, per_experience):
-            raise RuntimeError("the solver returned an infeasible store")
-        value = exact_value(package, store)
-        bound = exact_value(package, package.candidates) if front is None else value
-        status = "proved" if bound == value else "optimal"
-        cost = sum(candidate.cost for candidate in store)
-        results.append(Solution(limit, status, [c.id for c in store], cost, value, bound))
-    return results
+    """The best store within each budget, in the order given.
+
+    Args:
+        package: A package, or its folder.
+        budgets: Such as `300`, `[300, "5%"]` or `"2%,5%"`.
+        per_experience: How many candidates of one experience a store may hold.
+        solver: One of `SOLVERS`. An outside solver's answer is checked, and corrected if wrong.
+        time_limit: Seconds for each budget, after which its status is `bounded`.
+        prove: Search until the status is `proved`, and never settle for `optimal`.
+
+    Raises:
+        InputError: if the package or an argument is not valid.
+    """
+    outside = look_up(SOLVERS, _ALIASES.get(solver, solver), "solver")
+    room = _whole(per_experience, "per_experience", 1)
+    if time_limit is not None and not time_limit >= 0:
+        raise InputError(f"the time limit must be 0 seconds or more, not {quoted(time_limit)}")
+    parsed = parse_budgets(budgets)
+    package = _loaded(package)
+    raw_cost = package.raw_cost if any(budget.is_percent for budget in parsed) else 0
+    limits = [budget.resolve(raw_cost) for budget in parsed]
+
+    oracle = Oracle(Problem.of(package, room), max(limits))
+    solutions, best = {}, _EMPTY
+    for budget in sorted(set(limits)):
+        deadline = Deadline(time_limit)
+        offered, closed = None, False
+        if outside:
+            offered, closed = ask(
+                outside, oracle.problem.restricted(budget), budget, _EMPTY, deadline
+            )
+            best = offered if offered.value >= best.value else best
+        outcome = oracle.solve(budget, best, deadline, prove, closed and best is offered)
+        best = outcome.store
+        if offered and closed and best.value > offered.value:
+            warnings.warn(
+                f"at budget {budget}, {solver} called {offered.value / VALUE_SCALE} optimal; "
+                f"a store worth {best.value / VALUE_SCALE} exists, and is reported instead",
+                SolverWarning,
+                stacklevel=2,
+            )
+        solutions[budget] = _solution(package, budget, room, outcome, offered)
+    return Results(solutions[budget] for budget in limits)
 
 
-def frontier(
-    package: Package | str | os.PathLike[str], max_budget: int, *, per_experience: int = 1
-) -> list[float]:
-    """The optimum at each budget from 0 to `max_budget`."""
-    if not 0 <= max_budget <= 10**7:
-        raise InputError("max_budget must lie between 0 and 10,000,000")
-    return [s.value for s in solve(package, range(max_budget + 1), per_experience=per_experience)]
-
-
-def certificate(package: Package, solutions: Iterable[Solution]) -> dict[str, Any]:
-    """The solutions and their proofs as JSON data."""
-    return {"results": [solution.to_dict() for solution in solutions]}
-
-
-_Point = tuple[int, int, tuple[Candidate, ...]]
-
-
-def _front(package: Package, limit: int, per_experience: int) -> list[_Point] | None:
-    parts: list[tuple[set[str], list[list[Candidate]]]] = []
-    for group in package.groups.values():
-        useful = [c for c in group if c.cost <= limit and exact_value(package, [c])]
-        units, groups = {unit for c in useful for unit in c.coverage}, [useful]
-        for part in [part for part in parts if part[0] & units]:
-            parts.remove(part)
-            units, groups = units | part[0], groups + part[1]
-        parts.append((units, groups))
-    front: list[_Point] = [(0, 0, ())]
-    for _, groups in parts:
-        stores: list[tuple[Candidate, ...]] = [()]
-        for group in groups:
-            if len(stores) * len(group) ** per_experience > 3000:
-                return None
-            picks = [p for k in range(per_experience + 1) for p in combinations(group, k)]
-            stores = [store + pick for store in stores for pick in picks]
-        own = _pareto([(sum(c.cost for c in s), exact_value(package, s), s) for s in stores])
-        front = _pareto(
-            [(c + d, v + w, s + t) for c, v, s in front for d, w, t in own if c + d <= limit]
+def frontier(package: PackageLike, max_budget: int, *, per_experience: int = 1) -> list[float]:
+    """The exact optimum at each budget from 0 to `max_budget`."""
+    room = _whole(per_experience, "per_experience", 1)
+    budget = _whole(max_budget, "max_budget", 0)
+    if budget > MAX_FRONTIER:
+        raise InputError(
+            f"max_budget is beyond the limit of {MAX_FRONTIER:,}; use solve for single budgets"
         )
-    return front
+    oracle = Oracle(Problem.of(_loaded(package), room), budget)
+    if knapsack := oracle.knapsack(Deadline()):
+        return [value / VALUE_SCALE for value in knapsack.every_budget(budget)]
+    values = [0.0] * (budget + 1)
+    costs = {item.id: item.cost for item in oracle.problem.items}
+    while budget > 0:
+        # A best store is also best at every smaller budget that it fits.
+        store = oracle.solve(budget, _EMPTY, Deadline(), prove=True).store
+        cost = sum(costs[key] for key in store.ids)
+        values[cost : budget + 1] = [store.value / VALUE_SCALE] * (budget + 1 - cost)
+        budget = cost - 1
+    return values
 
 
-def _pareto(points: list[_Point]) -> list[_Point]:
-    front: list[_Point] = []
-    for point in sorted(points, key=lambda point: (point[0], -point[1])):
-        if not front or point[1] > front[-1][1]:
-            front.append(point)
-    return front
+def _loaded(package: PackageLike) -> Package:
+    return package if isinstance(package, Package) else load_package(package)
 
 
-def _highs(package: Package, limit: int, per_experience: int) -> list[Candidate]:
-    import highspy
+def _whole(number: object, name: str, least: int) -> int:
+    if not isinstance(number, Integral) or int(number) < least:
+        raise InputError(f"{name} must be a whole number of {least} or more, not {quoted(number)}")
+    return int(number)
 
-    model: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-    model.silent()
-    model.setOptionValue("mip_rel_gap", 0.0)
-    useful = [c for c in package.candidates if c.cost <= limit and exact_value(package, [c])]
-    if not useful:
-        return []
-    taken = {c.id: model.addBinary() for c in useful}
-    model.addConstr(model.qsum(c.cost * taken[c.id] for c in useful) <= limit)
-    for group in package.groups.values():
-        if members := [taken[c.id] for c in group if c.id in taken]:
-            model.addConstr(model.qsum(members) <= per_experience)
-    for unit, weight in package.weights.items():
-        held = model.addVariable(0, 1, -weight / ONE)
-        terms = [c.coverage[unit] / ONE * taken[c.id] for c in useful if unit in c.coverage]
-        model.addConstr(held - model.qsum(terms) <= 0)
-    model.run()
-    values = model.getSolution().col_value
-    return [c for c, x in zip(useful, values, strict=False) if x > 0.5]
+
+def _solution(
+    package: Package, budget: int, room: int, outcome: Outcome, offered: Store | None
+) -> Solution:
+    selected = sorted(outcome.store.ids)
+    by_id = package.by_id
+    store = [by_id[key] for key in selected]
+    value = exact_value(package, store)
+    if not is_feasible(store, budget, room) or not outcome.store.value == value <= outcome.bound:
+        raise RuntimeError(f"the oracle's store at budget {budget} failed rescoring; this is a bug")
+    status: Status = (
+        "proved" if value == outcome.bound else "optimal" if outcome.closed else "bounded"
+    )
+    return Solution(
+        budget=budget,
+        status=status,
+        selected=selected,
+        cost=sum(candidate.cost for candidate in store),
+        exact_value=value,
+        exact_bound=outcome.bound,
+        per_experience=room,
+        solver_value=None if offered is None else offered.value / VALUE_SCALE,
+        proof=outcome.proof,
+    )

@@ -1,0 +1,182 @@
+"""What is left to decide, once some candidates are taken and others are left out.
+
+Certificates refer to these problems, so `_simplified` follows docs/certificates.md to the letter.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from math import gcd
+from typing import NamedTuple
+
+from oraclemem.core.package import ONE, Package
+
+
+class Item(NamedTuple):
+    """An undecided candidate."""
+
+    id: str
+    cost: int
+    gain: int
+    """What it adds whatever else is taken."""
+    cover: dict[str, int]
+    """Its shares of the units for which it competes with other items."""
+
+
+Group = tuple[int, list[Item]]
+"""How many of these items may be taken, and the items."""
+
+
+class Store(NamedTuple):
+    value: int
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    groups: list[Group]
+    weights: dict[str, int]
+    needs: dict[str, int]
+    """How much of each contested unit is still uncovered."""
+    taken: Store
+    spent: int
+
+    @classmethod
+    def of(cls, package: Package, per_experience: int) -> "Problem":
+        weights = package.weights
+        groups: dict[str, list[Item]] = {}
+        for candidate in package.candidates:
+            if cover := candidate.coverage:
+                cover = {unit: share for unit, share in cover.items() if share and weights[unit]}
+                item = Item(candidate.id, candidate.cost, 0, cover)
+                groups.setdefault(candidate.experience, []).append(item)
+        rooms = [(per_experience, items) for items in groups.values()]
+        return _simplified(rooms, weights, dict.fromkeys(weights, ONE), Store(0, ()), 0)
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return [item for _, items in self.groups for item in items]
+
+    @cached_property
+    def homes(self) -> list[int]:
+        """Each item's group, by position."""
+        return [index for index, (_, items) in enumerate(self.groups) for _ in items]
+
+    @cached_property
+    def grain(self) -> int:
+        """The values of any two stores differ by a multiple of this."""
+        weights = self.weights
+        return (
+            gcd(
+                *{item.gain for item in self.items},
+                *{weights[unit] * need for unit, need in self.needs.items()},
+                *{weights[unit] * a for item in self.items for unit, a in item.cover.items()},
+            )
+            or 1
+        )
+
+    @cached_property
+    def cost_grain(self) -> int:
+        return gcd(*{item.cost for item in self.items}) or 1
+
+    def spendable(self, budget: int) -> int:
+        """The part of the budget that the items can use."""
+        left = budget - self.spent
+        return left - left % self.cost_grain
+
+    def to_beat(self, value: int) -> int:
+        """The least that the items must add for a store to be worth more than `value`."""
+        return ((value - self.taken.value) // self.grain + 1) * self.grain
+
+    def store(self, items: Iterable[Item]) -> Store:
+        """The store that these items complete."""
+        return self._after(items)[0]
+
+    def allows(self, ids: Collection[str], budget: int) -> bool:
+        chosen = [(room, [i.cost for i in items if i.id in ids]) for room, items in self.groups]
+        return self.spent + sum(sum(costs) for _, costs in chosen) <= budget and all(
+            len(costs) <= room for room, costs in chosen
+        )
+
+    def restricted(
+        self, budget: int, take: Collection[str] = (), drop: Collection[str] = ()
+    ) -> "Problem":
+        """The problem after these decisions, which `allows` must accept."""
+        chosen = [item for item in self.items if item.id in take]
+        taken, needs = self._after(chosen)
+        spent = self.spent + sum(item.cost for item in chosen)
+        touched = {unit for item in chosen for unit in item.cover}
+        groups = []
+        for room, items in self.groups:
+            rest = []
+            for item in items:
+                if item.id in take:
+                    room -= 1
+                elif item.id not in drop and spent + item.cost <= budget:
+                    if not touched.isdisjoint(item.cover):
+                        cover = {u: min(a, needs[u]) for u, a in item.cover.items() if needs[u]}
+                        item = Item(item.id, item.cost, item.gain, cover)
+                    rest.append(item)
+            if room and rest:
+                groups.append((room, rest))
+        return _simplified(groups, self.weights, needs, taken, spent)
+
+    def _after(self, items: Iterable[Item]) -> tuple[Store, dict[str, int]]:
+        value, ids, needs = self.taken.value, [], self.needs.copy()
+        for item in items:
+            ids.append(item.id)
+            value += item.gain
+            for unit, share in item.cover.items():
+                added = min(share, needs[unit])
+                needs[unit] -= added
+                value += added * self.weights[unit]
+        return Store(value, self.taken.ids + tuple(ids)), needs
+
+
+def _simplified(
+    groups: list[Group], weights: dict[str, int], needs: dict[str, int], taken: Store, spent: int
+) -> Problem:
+    """Turn units that cannot overflow into gains, and dissolve groups whose limit cannot bind."""
+    contested = {unit: needs[unit] for unit, most in _supply(groups).items() if most > needs[unit]}
+    simple: list[Group] = []
+    for room, items in groups:
+        useful = []
+        for item in items:
+            key, cost, gain, cover = item
+            shared = {}
+            for unit, share in cover.items():
+                if unit in contested:
+                    shared[unit] = share
+                else:
+                    gain += weights[unit] * share
+            if gain or shared:
+                useful.append(item if gain == item.gain else Item(key, cost, gain, shared))
+        if len(useful) > room:
+            simple.append((room, useful))
+        else:
+            for item in useful:
+                simple.append((1, [item]))
+    return Problem(simple, weights, contested, taken, spent)
+
+
+def _supply(groups: list[Group]) -> dict[str, int]:
+    """The most that stores can hold of each unit, without the cap."""
+    supply: dict[str, int] = {}
+    for room, items in groups:
+        if len(items) == 1:
+            most = items[0].cover
+        elif room == 1:
+            most = {}
+            for item in items:
+                for unit, share in item.cover.items():
+                    if share > most.get(unit, 0):
+                        most[unit] = share
+        else:
+            shares: dict[str, list[int]] = {}
+            for item in items:
+                for unit, share in item.cover.items():
+                    shares.setdefault(unit, []).append(share)
+            most = {unit: sum(sorted(each)[-room:]) for unit, each in shares.items()}
+        for unit, share in most.items():
+            supply[unit] = supply.get(unit, 0) + share
+    return supply

@@ -1,0 +1,87 @@
+"""A problem as a linear program, scaled so that its numbers lie near 1.
+
+The columns are the items, then the fraction held of each contested unit. The rows are the
+budget, then the groups, then the cuts.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import highspy
+import numpy as np
+from numpy.typing import NDArray
+
+from oraclemem.oracle.cuts import Cut, Cuts
+from oraclemem.oracle.problem import Problem
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+class Program:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        items = problem.items
+        self.size = len(items)
+        self.separator = Cuts(problem)
+        self.columns = {unit: self.size + index for index, unit in enumerate(problem.needs)}
+        worth = [item.gain for item in items]
+        worth += [problem.weights[unit] * need for unit, need in problem.needs.items()]
+        self.value_unit = max(worth)
+        self.cost_unit = max(item.cost for item in items)
+        self.objective = np.array([value / self.value_unit for value in worth])
+        self.costs = np.array([item.cost / self.cost_unit for item in items])
+
+        self.highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self.highs.silent()
+        self.highs.addVars(len(worth), np.zeros(len(worth)), np.ones(len(worth)))
+        self.highs.changeColsCost(len(worth), np.arange(len(worth)), -self.objective)
+
+        self.limits: Floats = np.zeros(0)
+        self.entry_rows = np.zeros(0, np.intp)
+        self.entry_columns = np.zeros(0, np.intp)
+        self.entries: Floats = np.zeros(0)
+        rows, first = [(0.0, dict(enumerate(self.costs.tolist())))], 0
+        for room, members in problem.groups:
+            if len(members) > room:
+                rows.append((room, dict.fromkeys(range(first, first + len(members)), 1.0)))
+            first += len(members)
+        self._add_rows(rows)
+        self.first_cut = len(rows)
+        self.cuts: list[Cut] = []
+        self.add_cuts(self.separator.plain())
+
+    def set_budget(self, budget: int) -> None:
+        self.limits[0] = self.problem.spendable(budget) / self.cost_unit
+        self.highs.changeRowBounds(0, -np.inf, self.limits[0])
+
+    def add_cuts(self, cuts: list[Cut]) -> None:
+        rows = []
+        for cut in cuts:
+            need = self.problem.needs[cut.unit]
+            constant, coefficients = self.separator.terms(cut)
+            row = {index: -coefficient / need for index, coefficient in coefficients.items()}
+            row[self.columns[cut.unit]] = 1.0
+            rows.append((constant / need, row))
+        self._add_rows(rows)
+        self.cuts = self.cuts + cuts  # A new list: proofs hold the earlier ones.
+
+    def _add_rows(self, rows: Iterable[tuple[float, dict[int, float]]]) -> None:
+        limits, lengths = [], []
+        columns: list[int] = []
+        entries: list[float] = []
+        for limit, row in rows:
+            limits.append(limit)
+            lengths.append(len(row))
+            columns += row
+            entries += row.values()
+        if not limits:
+            return
+        count, starts = len(limits), np.cumsum([0, *lengths[:-1]])
+        at, values = np.array(columns), np.array(entries)
+        self.highs.addRows(count, np.full(count, -np.inf), limits, len(at), starts, at, values)
+        numbers = np.repeat(np.arange(count) + len(self.limits), lengths)
+        self.limits = np.concatenate([self.limits, limits])
+        self.entry_rows = np.concatenate([self.entry_rows, numbers])
+        self.entry_columns = np.concatenate([self.entry_columns, at])
+        self.entries = np.concatenate([self.entries, values])

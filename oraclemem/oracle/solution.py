@@ -1,0 +1,80 @@
+"""What `solve` returns, and the certificate that backs it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from oraclemem.core.objective import VALUE_SCALE
+from oraclemem.core.package import Package
+from oraclemem.oracle import verify
+from oraclemem.oracle.proof import Step, spelled
+
+Status = Literal["proved", "optimal", "bounded"]
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The best store found within one budget, and how much is known about it."""
+
+    budget: int
+    status: Status
+    """`proved`: the certificate shows that no store is better. `optimal`: a floating-point solver
+    says so, and the certificate shows only `upper_bound`. `bounded`: time ran out."""
+    selected: list[str]
+    """Candidate ids, sorted."""
+    cost: int
+    exact_value: int
+    """The value, times `VALUE_SCALE`."""
+    exact_bound: int
+    per_experience: int = 1
+    solver_value: float | None = None
+    """What the store of a forced outside solver was worth, before any correction."""
+    proof: list[Step] = field(default_factory=list, repr=False, compare=False)
+
+    @property
+    def value(self) -> float:
+        return self.exact_value / VALUE_SCALE
+
+    @property
+    def upper_bound(self) -> float:
+        return self.exact_bound / VALUE_SCALE
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ["budget", "value", "upper_bound", "status", "cost", "selected"]
+        if self.solver_value is not None:
+            names.append("solver_value")
+        return {name: getattr(self, name) for name in names}
+
+
+def certificate(package: Package, solutions: Iterable[Solution]) -> dict[str, Any]:
+    """The solutions with their proofs, as JSON data in the format of docs/certificates.md."""
+    solutions = list(solutions)
+    limits = {solution.per_experience for solution in solutions}
+    if len(limits) != 1:
+        raise ValueError("a certificate needs solutions, all with the same per_experience")
+    return {
+        "format": verify.FORMAT,
+        "version": verify.VERSION,
+        "package": verify.fingerprint(package.weights, _rows(package)),
+        "per_experience": limits.pop(),
+        "results": [
+            {
+                "budget": solution.budget,
+                "status": "proved" if solution.status == "proved" else "bounded",
+                "value": solution.exact_value,
+                "upper_bound": solution.exact_bound,
+                "selected": list(solution.selected),
+                "proof": list(spelled(solution.proof)),
+            }
+            for solution in solutions
+        ],
+    }
+
+
+def check_certificate(package: Package, data: Any) -> list[str]:
+    """One line for each result that the certificate establishes. Raises `verify.Rejected`."""
+    return verify.check(package.weights, _rows(package), data)
+
+
+def _rows(package: Package) -> verify.Rows:
+    return {c.id: (c.experience, c.cost, dict(c.coverage)) for c in package.candidates}

@@ -1,0 +1,476 @@
+"""Check a certificate against a package, in whole numbers and with the standard library alone.
+
+    python verify.py PACKAGE CERTIFICATE
+
+docs/certificates.md specifies the format, and says why each step is sound.
+"""
+
+import hashlib
+import json
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from decimal import Context, Decimal
+from fractions import Fraction
+from itertools import pairwise
+from math import gcd
+from pathlib import Path
+from typing import Any, NamedTuple
+
+FORMAT = "oraclemem-certificate"
+VERSION = 1
+ONE = 10**6
+
+# The work allowed for one result, so that no certificate can run or grow without end.
+BASE_WORK = 20_000_000
+WORK_PER_BYTE = 100
+
+Rows = dict[str, tuple[str, int, dict[str, int]]]
+"""By candidate: its experience, its cost and its coverage in millionths."""
+Front = list[tuple[int, int]]
+
+
+class Rejected(Exception):
+    """The certificate does not show what it claims."""
+
+
+class Item(NamedTuple):
+    group: object
+    cost: int
+    gain: int
+    cover: dict[str, int]
+
+
+class Problem(NamedTuple):
+    items: dict[str, Item]
+    rooms: dict[object, int]
+    needs: dict[str, int]
+    budget: int
+    value: int
+
+
+class Relaxed(NamedTuple):
+    scale: int
+    cuts: list[tuple[str, int, dict[str, int]]]
+    grain: int
+
+
+def require(condition: object, cause: str) -> None:
+    if not condition:
+        raise Rejected(cause)
+
+
+def whole(number: Any, least: int = 0) -> int:
+    require(type(number) is int and least <= number < 10**200, f"bad number {number!r:.40}")
+    return int(number)
+
+
+def listed(values: Any) -> list[Any]:
+    require(isinstance(values, list), f"{values!r:.40} is not a list")
+    return list(values)
+
+
+def fingerprint(weights: dict[str, int], rows: Rows) -> str:
+    """A hash of all that the optimum depends on."""
+    candidates = [
+        [key, experience, cost, sorted(cell for cell in cover.items() if cell[1])]
+        for key, (experience, cost, cover) in sorted(rows.items())
+    ]
+    text = json.dumps([sorted(weights.items()), candidates], separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def check(weights: dict[str, int], rows: Rows, certificate: Any) -> list[str]:
+    """One line for each result that the certificate establishes. Raises `Rejected`."""
+    place, lines = "header", []
+    try:
+        require(certificate["format"] == FORMAT, "this is not an oraclemem certificate")
+        require(whole(certificate["version"]) == VERSION, f"only version {VERSION} is known")
+        require(certificate["package"] == fingerprint(weights, rows), "it is for another package")
+        room = whole(certificate["per_experience"], 1)
+        require(listed(certificate["results"]), "it has no results")
+        items = {
+            key: Item(experience, cost, 0, {u: a for u, a in cover.items() if a and weights[u]})
+            for key, (experience, cost, cover) in rows.items()
+        }
+        rooms = {item.group: room for item in items.values()}
+        for number, result in enumerate(certificate["results"], 1):
+            place = f"result {number}"
+            budget, value, bound = (whole(result[n]) for n in ("budget", "value", "upper_bound"))
+            problem = Problem(items, rooms, dict.fromkeys(weights, ONE), budget, 0)
+            place = f"budget {budget}, witness"
+            selected = dict.fromkeys(listed(result["selected"]), True)
+            require(len(selected) == len(result["selected"]), "a candidate is selected twice")
+            require(selected.keys() <= items.keys(), "a selected candidate is not in the package")
+            worth = decided(problem, weights, selected).value
+            require(worth == value, f"it is worth {shown(worth)}, not {shown(value)}")
+            status = "proved" if bound == value else "bounded"
+            require(bound >= value, "it is worth more than the upper bound")
+            require(result["status"] == status, f"the status must be {status}")
+            steps = listed(result["proof"])
+            proof = Proof(
+                weights, problem, bound, BASE_WORK + WORK_PER_BYTE * len(json.dumps(steps))
+            )
+            for position, step in enumerate(steps, 1):
+                place = f"budget {budget}, step {position}"
+                require(step["step"] in Proof.STEPS, "unknown kind of step")
+                place += f" ({step['step']})"
+                require(not proof.is_complete, "the proof was complete already")
+                getattr(proof, step["step"])(step)
+            place = f"budget {budget}"
+            require(proof.is_complete, "the proof ends with cases left open")
+            claim = "" if bound == value else f" to {shown(bound)}"
+            lines.append(f"budget {budget}: {status}, the optimum is {shown(value)}{claim}")
+    except Rejected as error:
+        raise Rejected(f"{place}: {error}") from None
+    except KeyError as error:
+        raise Rejected(f"{place}: {error!s:.60} is missing or unknown here") from None
+    except (TypeError, ValueError, RecursionError):
+        raise Rejected(f"{place}: a field has the wrong shape") from None
+    return lines
+
+
+def shown(value: int) -> str:
+    return f"{value // ONE**2}.{value % ONE**2:012}".rstrip("0").rstrip(".")
+
+
+def decided(problem: Problem, weights: dict[str, int], fixed: dict[str, bool]) -> Problem:
+    """The problem with the taken items counted in. Its `items` are not updated."""
+    items, rooms, needs, budget, value = problem
+    rooms, needs = rooms.copy(), needs.copy()
+    for group, cost, gain, cover in (items[key] for key in fixed if fixed[key]):
+        budget, value = budget - cost, value + gain
+        rooms[group] -= 1
+        require(rooms[group] >= 0, "too many candidates of one experience are taken")
+        for unit, share in cover.items():
+            value += weights[unit] * min(share, needs[unit])
+            needs[unit] = max(0, needs[unit] - share)
+    require(budget >= 0, "the candidates taken cost more than the budget")
+    return Problem(items, rooms, needs, budget, value)
+
+
+def pareto(points: Front) -> Front:
+    front: Front = []
+    for cost, value in sorted(points):
+        if not front or value > front[-1][1]:
+            if front and front[-1][0] == cost:
+                front.pop()
+            front.append((cost, value))
+    return front
+
+
+class Proof:
+    """Goes through the cases, and shows for each that no store in it exceeds the claim."""
+
+    STEPS = ("dominate", "merge", "relax", "bound", "fix", "branch", "infeasible")
+
+    def __init__(self, weights: dict[str, int], problem: Problem, claim: int, work: int) -> None:
+        self.weights, self.problem, self.claim, self.work = weights, problem, claim, work
+        self.fixed: dict[str, bool] = {}
+        self.relaxed: Relaxed | None = None
+        self.waiting: list[tuple[Problem, dict[str, bool], Relaxed | None]] = []
+        self.is_complete = False
+
+    def spend(self, work: int) -> None:
+        self.work -= work
+        require(self.work >= 0, "it needs more work than a proof of this length is allowed")
+
+    def close(self) -> None:
+        self.is_complete = not self.waiting
+        if self.waiting:
+            self.problem, self.fixed, self.relaxed = self.waiting.pop()
+
+    def goal(self, grain: int) -> int:
+        """The least that the items could add to exceed the claim."""
+        return ((self.claim - self.problem.value) // grain + 1) * grain
+
+    def rebuild(self) -> int:
+        """Make the decisions so far part of the problem, and simplify it. Returns its grain."""
+        items, rooms, needs, budget, value = decided(self.problem, self.weights, self.fixed)
+        self.spend(len(needs) + sum(4 + len(item.cover) for item in items.values()))
+        rest, supply = {}, Counter[str]()
+        offers: dict[tuple[object, str], list[int]] = defaultdict(list)
+        for key, (group, cost, gain, cover) in items.items():
+            if (gain or cover) and key not in self.fixed and rooms[group] and cost <= budget:
+                rest[key] = {unit: min(a, needs[unit]) for unit, a in cover.items() if needs[unit]}
+                for unit, share in rest[key].items():
+                    offers[group, unit].append(share)
+        for (group, unit), shares in offers.items():
+            supply[unit] += sum(sorted(shares, reverse=True)[: rooms[group]])
+        needs = {unit: needs[unit] for unit in supply if supply[unit] > needs[unit]}
+        kept, values = {}, {self.weights[unit] * need for unit, need in needs.items()}
+        for key, cover in rest.items():
+            group, cost, gain, _ = items[key]
+            gain += sum(self.weights[unit] * a for unit, a in cover.items() if unit not in needs)
+            cover = {unit: share for unit, share in cover.items() if unit in needs}
+            if gain or cover:
+                kept[key] = Item(group, cost, gain, cover)
+                values.update([gain], (self.weights[unit] * a for unit, a in cover.items()))
+        sizes = Counter(item.group for item in kept.values())
+        for key, item in kept.items():
+            if sizes[item.group] <= rooms[item.group]:
+                kept[key] = Item((key,), *item[1:])
+        rooms = {i.group: 1 if i.group == (key,) else rooms[i.group] for key, i in kept.items()}
+        budget -= budget % (gcd(*(item.cost for item in kept.values())) or 1)
+        self.problem, self.fixed, self.relaxed = (
+            Problem(kept, rooms, needs, budget, value),
+            {},
+            None,
+        )
+        return gcd(*values) or 1
+
+    def dominate(self, step: Any) -> None:
+        self.rebuild()
+        items, rooms, needs, _, _ = self.problem
+        for key, names in listed(step["replacements"]):
+            item, others = items[key], [items[name] for name in set(listed(names))]
+            self.spend(len(others) * len(item.cover))
+            self.fixed[key] = False
+            require(self.fixed.keys().isdisjoint(names), f"a stand-in for {key} is gone")
+            for name in names:
+                group, cost, gain, cover = items[name]
+                covers = all(cover.get(unit, 0) >= a for unit, a in item.cover.items())
+                fits = group in (item.group, (name,)) and cost <= item.cost
+                require(fits and covers and gain >= item.gain, f"{name} cannot replace {key}")
+            crowded = sum(other.group == item.group for other in others) >= rooms[item.group]
+            idle = all(sum(other.cover[u] for other in others) >= needs[u] for u in item.cover)
+            require(crowded or (idle and not item.gain), f"{key} has too few stand-ins")
+
+    def branch(self, step: Any) -> None:
+        key, first = step["candidate"], {"take": True, "drop": False}[step["first"]]
+        require(key in self.problem.items and key not in self.fixed, "the candidate is not open")
+        self.spend(5 * len(self.fixed))
+        self.waiting.append((self.problem, {**self.fixed, key: not first}, self.relaxed))
+        self.fixed[key] = first
+
+    def infeasible(self, _: Any) -> None:
+        self.spend(len(self.problem.rooms) + len(self.problem.needs) + 5 * len(self.fixed))
+        try:
+            decided(self.problem, self.weights, self.fixed)
+        except Rejected:
+            return self.close()
+        raise Rejected("the candidates taken are feasible")
+
+    def relax(self, step: Any) -> None:
+        grain = self.rebuild()
+        items, rooms, needs, _, _ = self.problem
+        holders: dict[str, dict[str, int]] = {unit: {} for unit in needs}
+        for key, item in items.items():
+            for unit, share in item.cover.items():
+                holders[unit][key] = share
+        slot = {key: i.group if rooms[i.group] == 1 else (key,) for key, i in items.items()}
+        cuts = []
+        for unit, paid, divisor in listed(step["cuts"]):
+            self.spend(5 * len(holders[unit]))
+            credit = {slot[key]: holders[unit][key] for key in listed(paid)}
+            rest = needs[unit] - sum(credit.values())
+            require(whole(divisor, 1) <= rest, f"the divisor of a cut on {unit} is too large")
+            remainder = (rest - 1) % divisor + 1
+            coefficients = {}
+            for key, share in holders[unit].items():
+                if excess := min(rest, max(0, share - credit.get(slot[key], 0))):
+                    coefficients[key] = excess // divisor * remainder + min(
+                        excess % divisor, remainder
+                    )
+            cuts.append((unit, needs[unit] - -(-rest // divisor) * remainder, coefficients))
+        self.relaxed = Relaxed(whole(step["scale"], 1), cuts, grain)
+
+    def priced(self, step: Any) -> tuple[int, dict[str, int], dict[object, list[int]]]:
+        """How far the bound lies above the goal, each item's profit, and each group's best ones.
+
+        A group's list has one entry more than the group has room, and is padded with zeros.
+        """
+        if self.relaxed is None:
+            raise Rejected("no relax step comes before it")
+        (items, rooms, needs, budget, _), (scale, cuts, grain) = self.problem, self.relaxed
+        price = whole(step["price"])
+        profits = {key: item.gain * scale - price * item.cost for key, item in items.items()}
+        unpaid = {unit: self.weights[unit] * scale for unit in needs}
+        total, work = price * budget, 2 * len(items) + len(needs)
+        for (unit, constant, terms), number in zip(cuts, listed(step["multipliers"]), strict=True):
+            if number != 0:
+                multiplier = whole(number)
+                unpaid[unit] -= multiplier
+                total += multiplier * constant
+                work += len(terms)
+                for key, coefficient in terms.items():
+                    profits[key] += multiplier * coefficient
+        self.spend(work)
+        total += sum(weight * needs[unit] for unit, weight in unpaid.items() if weight > 0)
+        rooms, best = rooms.copy(), defaultdict[object, list[int]](list)
+        for key, profit in profits.items():
+            if self.fixed.get(key):
+                total += profit
+                rooms[items[key].group] -= 1
+            elif profit > 0 and key not in self.fixed:
+                best[items[key].group].append(profit)
+        if min(rooms.values(), default=0) < 0:
+            return -1, profits, best
+        for group, offers in best.items():
+            room = rooms[group]
+            best[group] = offers = (sorted(offers, reverse=True) + [0] * room + [0])[: room + 1]
+            total += sum(offers[:room])
+        return total - self.goal(grain) * scale, profits, best
+
+    def bound(self, step: Any) -> None:
+        require(self.priced(step)[0] < 0, "the bound leaves room for a better store")
+        self.close()
+
+    def fix(self, step: Any) -> None:
+        excess, profits, best = self.priced(step)
+        for side, keys in ((True, step["take"]), (False, step["drop"])):
+            for key in listed(keys):
+                require(key not in self.fixed, f"{key!s:.60} is not open")
+                offers = best[self.problem.items[key].group] or [0, 0]
+                if side:
+                    loss = profits[key] - offers[-1]
+                else:
+                    # In a full group no store takes it, so any loss will do.
+                    loss = offers[-2] - profits[key] if len(offers) > 1 else excess + 1
+                require(excess < max(0, loss), f"the bound does not settle {key}")
+                self.fixed[key] = side
+
+    def fronts(self, order: list[str]) -> Iterator[Front]:
+        """The Pareto front of each run of groups that shares no unit with the rest."""
+        items, rooms, needs, budget, _ = self.problem
+        require(len(set(order)) == len(order) and items.keys() <= set(order), "the order has gaps")
+        groups: dict[object, list[Item]] = defaultdict(list)
+        for item in (items[key] for key in order if key in items):
+            groups[item.group].append(item)
+        last = {u: group for group, members in groups.items() for i in members for u in i.cover}
+        opened: list[str] = []
+        table: dict[tuple[int, ...], Front] = {(): [(0, 0)]}
+        for group, members in groups.items():
+            new = list({u: 0 for item in members for u in item.cover if u not in opened})
+            opened += new
+            self.spend(len(table) * len(opened))
+            layers = [{(*state, *(needs[u] for u in new)): table[state] for state in table}]
+            for _, cost, gain, cover in members:
+                cells = [(opened.index(u), a, self.weights[u]) for u, a in cover.items()]
+                if len(layers) <= rooms[group]:
+                    layers.append({})
+                for source, target in zip(layers[-2::-1], layers[::-1], strict=False):
+                    for state, front in source.items():
+                        after, added = list(state), gain
+                        for at, share, weight in cells:
+                            added += weight * min(share, state[at])
+                            after[at] = max(0, state[at] - share)
+                        moved = [(c + cost, v + added) for c, v in front if c + cost <= budget]
+                        self.spend(4 + len(front) + len(state) // 2)
+                        if moved and added:
+                            points = target.setdefault(tuple(after), [])
+                            points += moved
+                            if rooms[group] > 1:
+                                self.spend(len(points) // 8)
+                                points[:] = pareto(points)
+            staying = [at for at, unit in enumerate(opened) if last[unit] != group]
+            opened, table = [opened[at] for at in staying], defaultdict(list)
+            for layer in layers:
+                for state, front in layer.items():
+                    table[tuple([state[at] for at in staying])] += front
+            table = {state: pareto(front) for state, front in table.items()}
+            if not opened:
+                yield table[()]
+                table = {(): [(0, 0)]}
+
+    def merge(self, step: Any) -> None:
+        goal, slack = self.goal(self.rebuild()), self.problem.budget
+        fronts = list(self.fronts(listed(step["order"])))
+        span, edges = max((front[-1][0] for front in fronts), default=0), []
+        for index, front in enumerate(fronts):
+            hull: list[tuple[int, int]] = []
+            for (c0, v0), (c1, v1) in pairwise(front):
+                run, rise = c1 - c0, v1 - v0
+                while hull and hull[-1][1] * run < rise * hull[-1][0]:
+                    run, rise = run + hull[-1][0], rise + hull.pop()[1]
+                hull.append((run, rise))
+            edges += [(run, rise, index) for run, rise in hull]
+        edges.sort(key=lambda edge: -(edge[1] * span**2 // edge[0]))
+        base, split = [(0, 0)] * len(fronts), 0
+        while split < len(edges) and edges[split][0] <= slack:
+            run, rise, index = edges[split]
+            base[index] = base[index][0] + run, base[index][1] + rise
+            slack, goal, split = slack - run, goal - rise, split + 1
+        require(goal > 0, "a better store exists")
+        # The nearest edge is last. Below the last ones, nothing can be bought, or sold.
+        dearer, cheaper = [(1, 0, -1), *edges[split:][::-1]], [(0, 1, -1), *edges[:split]]
+        run, rise, _ = dearer[-1]
+        states, seen, copies = [(0, 0)], set[int](), Counter[tuple[tuple[int, int], ...]]()
+        while states and len(dearer) + len(cheaper) > 2:
+            upward = len(cheaper) == 1 or (len(dearer) > 1 and len(seen) % 2 == 0)
+            seen.add(index := (dearer if upward else cheaper)[-1][2])
+            for side in (dearer, cheaper):
+                while side[-1][2] in seen:
+                    side.pop()
+            moves = [(c - base[index][0], v - base[index][1]) for c, v in fronts[index]]
+            moves = [(c, v) for c, v in moves if c and (v - goal) * run + (slack - c) * rise >= 0]
+            copies[tuple(moves)] += 1
+            if not moves or copies[tuple(moves)] > slack + 2 * span:
+                continue
+            self.spend(len(states) * (len(moves) + 1))
+            grown = pareto(states + [(c + dc, v + dv) for dc, dv in moves for c, v in states])
+            states = []
+            for cost, value in grown:
+                require(cost > slack or value < goal, "a better store exists")
+                per, worth, _ = (dearer if cost <= slack else cheaper)[-1]
+                if (slack - cost) * worth >= (goal - value) * per:
+                    states.append((cost, value))
+        self.close()
+
+
+def read_package(folder: Path) -> tuple[dict[str, int], Rows]:
+    """A package in plain JSON Lines. `oraclemem verify` reads every other spelling too."""
+
+    def table(name: str, *fields: str) -> list[list[str]]:
+        with (folder / f"{name}.jsonl").open(encoding="utf-8-sig") as file:
+            records = [json.loads(line, parse_float=str) for line in file if line.strip()]
+        return [[str(record[field]) for field in fields] for record in records]
+
+    def millionths(text: str) -> int:
+        exact = Context(prec=60).quantize(Decimal(text), Decimal("1e-6"))
+        return whole(int(Fraction(exact) * ONE))
+
+    units = table("evidence_units", "unit_id", "unit_weight")
+    candidates = table("candidate_memories", "candidate_id", "experience_id", "cost")
+    cells = table("coverage_matrix", "candidate_id", "unit_id", "coverage")
+    weights = {unit: millionths(weight) for unit, weight in units}
+    rows: Rows = {}
+    for key, experience, cost in candidates:
+        require(millionths(cost) % ONE == 0, f"the cost of {key} is not whole")
+        rows[key] = experience, whole(millionths(cost) // ONE, 1), {}
+    require(len(weights) == len(units) and len(rows) == len(candidates), "an id is repeated")
+    for key, unit, share in cells:
+        valid = unit in weights and unit not in rows[key][2] and millionths(share) <= ONE
+        require(valid, f"bad coverage of {unit} by {key}")
+        rows[key][2][unit] = millionths(share)
+    return weights, rows
+
+
+def main(arguments: list[str]) -> int:
+    if len(arguments) != 2:
+        print("usage: verify.py PACKAGE CERTIFICATE", file=sys.stderr)
+        return 2
+    try:
+        weights, rows = read_package(Path(arguments[0]))
+        certificate = json.loads(Path(arguments[1]).read_bytes())
+    except (
+        OSError,
+        LookupError,
+        TypeError,
+        ValueError,
+        ArithmeticError,
+        RecursionError,
+        Rejected,
+    ) as error:
+        print(f"error: cannot read the input: {type(error).__name__}: {error}", file=sys.stderr)
+        return 2
+    try:
+        print(*check(weights, rows, certificate), sep="\n")
+    except Rejected as error:
+        print(f"rejected: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
