@@ -54,9 +54,12 @@ class Trial:
             "seed": instance.seed,
             "problem": instance.problem(package),
         }
+        timed = scoring.time_limit is not None
         rows: list[Row] = []
         for at, (budget, best) in enumerate(zip(self.budgets, optima, strict=True)):
-            checks = {name: _compare(best, other[at]) for name, other in second_opinions.items()}
+            checks = {
+                name: _compare(best, other[at], timed) for name, other in second_opinions.items()
+            }
             for method, written in stores.items():
                 row = {**origin, "budget": budget.label, "absolute_budget": best.budget}
                 row |= {"method": method, "proxy": METHODS[method].proxy}
@@ -89,15 +92,19 @@ def _ceiling(best: Solution) -> int:
     return best.exact_bound if best.status == BOUNDED else best.exact_value
 
 
-def _compare(best: Solution, other: Solution) -> dict[str, Any]:
-    """`agrees` is null if a time limit left the two consistent but unsettled."""
-    clash = best.exact_value > _ceiling(other) or other.exact_value > _ceiling(best)
-    unsettled = BOUNDED in (best.status, other.status) and not clash
-    return {
-        "value": other.value,
-        "status": other.status,
-        "agrees": None if unsettled else not clash,
-    }
+def _compare(best: Solution, other: Solution, timed: bool) -> dict[str, Any]:
+    """`agrees` is null where a time limit may be all that keeps the two apart."""
+    agrees: bool | None = _uncorrected(best) == _uncorrected(other)
+    if best.exact_value > _ceiling(other) or other.exact_value > _ceiling(best):
+        agrees = False
+    elif BOUNDED in (best.status, other.status) or (timed and not agrees):
+        agrees = None
+    return {"value": _uncorrected(other), "agrees": agrees}
+
+
+def _uncorrected(best: Solution) -> float:
+    """`solve` mends an outside solver's mistake, which is the very thing that a check looks for."""
+    return best.value if best.solver_value is None else best.solver_value
 
 
 def _score(package: Package, written: Written, best: Solution, invalidations: set[str]) -> Row:

@@ -113,12 +113,21 @@ def test_other_solvers_are_compared_once_per_instance_and_budget():
 
 
 def test_a_solver_that_disagrees_fails_the_command(monkeypatch, cli, tmp_path):
-    tamper(monkeypatch, lambda best: replace(best, exact_value=best.exact_value - 1), only="cbc")
+    """The oracle has already put the right value in place of the solver's own."""
+    tamper(monkeypatch, lambda best: replace(best, solver_value=best.value - 0.01), only="cbc")
     options = ["--n-seeds", 2, "--budgets", 4, "--verify-against", "cbc", "--jobs", 1]
     outcome = cli("sweep", *options, "--out", tmp_path)
     assert outcome.code == 1
     assert "cbc disagrees with the oracle on 2 solve(s)" in outcome.err
     assert "FAILED" in (tmp_path / "summary.md").read_text()
+
+
+def test_a_solver_that_may_have_run_out_of_time_settles_nothing(monkeypatch):
+    tamper(monkeypatch, lambda best: replace(best, solver_value=0.0), only="cbc")
+    result = sweep(methods="opt", budgets=4, n_seeds=1, verify_against="cbc", time_limit=9)
+    assert result.summary["cross_check"] == [
+        {"solver": "cbc", "agree": 0, "disagree": 0, "unsettled": 1}
+    ]
 
 
 def test_exported_packages_give_the_same_figures(tmp_path):
