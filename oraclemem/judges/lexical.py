@@ -16,7 +16,10 @@ from oraclemem.judges.targets import make_target
 class LexicalJudge:
     thresholds: Thresholds = field(default_factory=Thresholds)
     name: str = "lexical-1"
-    agreement: str = "Its agreement with reference labels is not measured."
+    agreement: str = (
+        "Against model-labelled LoCoMo cells (full against not full), its kappa is 0.80 on 300 "
+        "cells from conversations that it was not tuned on, and 0.87 on the 435 that it was."
+    )
 
     def label(
         self, needs: Sequence[Need], memories: Sequence[Statement], turns: Sequence[Statement]

@@ -132,7 +132,7 @@ def read(statement: Statement, cast: Cast) -> Reading:
         speaker, text = person_key(name), rest
     day = statement.time.date() if statement.time else None
     own = frozenset([speaker] if speaker else [])
-    about, sentences = own, []
+    about, third_party, sentences = own, None, []
     for line, paragraph in enumerate(text.replace("\u2019", "'").splitlines()):
         for part in _SENTENCE_END.split(_CAPTION_FRAME.sub(f". {_CAPTION}", paragraph)):
             words = tokens(part)
@@ -140,6 +140,9 @@ def read(statement: Statement, cast: Cast) -> Reading:
                 continue
             lowered = {word.casefold() for word in words}
             about = _about(words, cast, own, about)
+            # "Tomas came. He sang." goes on about Tomas.
+            goes_on = not about and lowered & english.THIRD_PERSON
+            third_party = _third_party(part, words, cast) or (third_party if goes_on else None)
             sentences.append(
                 Sentence(
                     text=part.strip(),
@@ -149,7 +152,7 @@ def read(statement: Statement, cast: Cast) -> Reading:
                     denied=denied_terms(words),
                     about=about,
                     subject=None if own and _is_called(words, 0) else cast.person(words, 0),
-                    third_party=_third_party(part, words, cast),
+                    third_party=third_party,
                     addresses=bool(speaker and lowered & english.SECOND_PERSON),
                 )
             )

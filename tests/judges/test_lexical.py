@@ -63,6 +63,7 @@ def test_a_fact_is_found_however_it_is_written(memory):
         note("Rafael bought an antique bassoon at the auction."),
         note("Rafael: I bought an antique bassoon at the auction."),
         note("Tomas bought an antique bassoon at the auction."),
+        note("Tomas came late. He bought an antique bassoon at the auction."),
         note("Ines visited the auction, while Rafael bought an antique bassoon."),
         ines("My sister bought an antique bassoon at the auction"),
         ines("Didn't buy the antique bassoon at the auction"),
