@@ -1,0 +1,61 @@
+"""Time whole `oraclemem sweep` commands, start-up and reports included. Linux only.
+
+python benchmarks/sweeps.py [NAME ...]
+"""
+
+import os
+import subprocess
+import sys
+import time
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+CACHED = tomllib.loads((Path(__file__).parents[1] / "runs/sweeps.toml").read_text(encoding="utf-8"))
+CASES = {
+    "exact_500": CACHED["exact_500"],
+    # A tenth of the next one, to show how memory grows with the rows.
+    "stress_exact_50": {**CACHED["stress_exact_500"], "n_seeds": 50},
+    "stress_exact_500": CACHED["stress_exact_500"],
+    "event_graph_10000": {"distribution": "event_graph", "size": 10_000, "n_seeds": 1},
+}
+
+
+def resident_bytes(pid: int) -> int:
+    """Of a process and its children."""
+    pages = 0
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, IndexError):
+            parent = (folder / "stat").read_text().rpartition(")")[2].split()[1]
+            if str(pid) in (folder.name, parent):
+                pages += int((folder / "statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE")
+
+
+def measure(arguments: dict[str, Any]) -> str:
+    command = [sys.executable, "-m", "oraclemem", "sweep", "--quiet", "--jobs", "2"]
+    for name, value in arguments.items():
+        text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+        command += [f"--{name.replace('_', '-')}", text]
+    with TemporaryDirectory() as folder:
+        before, peak = os.times(), 0
+        process = subprocess.Popen([*command, "--out-dir", folder])
+        while process.poll() is None:
+            peak = max(peak, resident_bytes(process.pid))
+            time.sleep(0.1)
+        after = os.times()
+        if process.returncode:
+            sys.exit(process.returncode)
+        with (Path(folder) / "raw_results.jsonl").open("rb") as file:
+            rows = sum(1 for _ in file)
+    cpu = sum(after[2:4]) - sum(before[2:4])
+    return f"{rows:,} | {after.elapsed - before.elapsed:.1f} | {cpu:.1f} | {peak / 1e6:.0f}"
+
+
+if __name__ == "__main__":
+    print("| Sweep | Rows | Wall, s | CPU, s | Peak of all processes, MB |")
+    print("|---|--:|--:|--:|--:|")
+    for name in sys.argv[1:] or CASES:
+        print(f"| `{name}` | {measure(CASES[name])} |", flush=True)
