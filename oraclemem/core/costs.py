@@ -1,5 +1,6 @@
 """Cost rules: what it costs to store a text. A memory's date and speaker are free."""
 
+import json
 import re
 import warnings
 from collections.abc import Callable, Iterable
@@ -36,13 +37,14 @@ def _tokens(name: str) -> CostRule:
         raise InputError("counting tokens needs: pip install tokenizers") from None
     load = Tokenizer.from_file if Path(name).suffix == ".json" else Tokenizer.from_pretrained
     try:
-        tokenizer = load(name)
+        # A saved tokenizer may pad or cut every text to its model's window.
+        settings = json.loads(load(name).to_str()) | {"padding": None, "truncation": None}
+        tokenizer = Tokenizer.from_str(json.dumps(settings))
+        if hasattr(tokenizer, "compile"):  # From tokenizers 1.0 on.
+            tokenizer = tokenizer.compile()
     except Exception as error:  # The library raises nothing narrower.
         cause = str(error).partition("\n")[0]
         raise InputError(f"cannot load the tokenizer {name!r}: {cause}") from None
-    # A saved tokenizer may pad or cut every text to its model's window.
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
     return lambda text: max(1, len(tokenizer.encode(text, add_special_tokens=False).ids))
 
 

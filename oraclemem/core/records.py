@@ -16,6 +16,7 @@ MAX_TEXT = 1_000_000
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,9})?")
 _DECIMAL_COMMA = re.compile(r"[+-]?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
+_THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WIDE = Context(prec=60, rounding=ROUND_HALF_EVEN)
 _SIX_PLACES = Decimal(1) / ONE
@@ -121,7 +122,9 @@ class Record:
         return self.as_number(name, self.required(name))
 
     def whole(self, name: str, least: int | None = None) -> int:
-        number = self.number(name)
+        number, written = self.number(name), self.get(name)
+        if isinstance(written, str) and _THOUSANDS_POINT.fullmatch(written.strip()):
+            raise self.error(f"{name} {quoted(written)} is ambiguous; write it without the point")
         if number != number.to_integral_value() or (least is not None and number < least):
             bound = "" if least is None else f" of {least} or more"
             raise self.error(f"{name} must be a whole number{bound}, not {quoted(number)}")

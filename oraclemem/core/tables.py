@@ -57,9 +57,16 @@ def _find_header(
     return -line, separator
 
 
+def _trimmed(lines: Iterator[str]) -> Iterator[str]:
+    """Spaces after a row's closing quote are harmless, but the strict reader would refuse them."""
+    quotes = 0
+    for line in lines:
+        quotes += line.count('"')
+        yield line if quotes % 2 else line.rstrip(" \n") + "\n"
+
+
 def _rows(text: str, separator: str, path: Path, first: int) -> Iterator[tuple[int, list[str]]]:
-    # Spaces after a row's closing quote are harmless, but the strict reader would refuse them.
-    lines = (line.rstrip(" \n") + "\n" for line in islice(io.StringIO(text), first - 1, None))
+    lines = _trimmed(islice(io.StringIO(text), first - 1, None))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = first
     try:

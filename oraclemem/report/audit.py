@@ -1,7 +1,7 @@
 """The report of an audit: its text and tables."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -38,6 +38,7 @@ def document(folder: RunFolder) -> Document:
             f"{counted(len(summary['conversations']), 'conversation')}; "
             f"costs are counted in {settings['cost']}.",
             *(_finding(name, rows) for name in summary["stores"] if rows),
+            *_judges(rows, summary["judge"]),
         ],
         tables=[table for table in tables if table.rows],
         notes=[*summary["notes"], *_limits(folder)],
@@ -78,6 +79,13 @@ def _finding(store: str, rows: Sequence[Row]) -> str:
         f"{store} keeps {percent(kept)} of the {best} (union ratio, mean over the budgets and "
         f"blind pruners). The rest: {split}. {advice}"
     ).strip()
+
+
+def _judges(rows: Sequence[Row], judge: Mapping[str, str]) -> Iterator[str]:
+    if any(judge["name"] in row["judge"] for row in rows):
+        yield f"Every figure rests on the labels of the judge {judge['name']}. {judge['agreement']}"
+    elif rows:
+        yield "Every figure rests on the coverage labels that the input files give."
 
 
 def _ratio(row: Row, denominator: str) -> str:
@@ -186,9 +194,6 @@ def _better(pair: Row) -> str:
 
 def _limits(folder: RunFolder) -> Iterator[str]:
     rows: list[dict[str, Any]] = folder.summary["rows"]
-    judge = folder.summary["judge"]
-    if any(judge["name"] in row["judge"] for row in rows):
-        yield f"Every figure rests on the labels of the judge {judge['name']}. {judge['agreement']}"
     if any(row["n"] < _FEW_CONVERSATIONS for row in rows):
         yield (
             f"With fewer than {_FEW_CONVERSATIONS} conversations, intervals are unreliable or "

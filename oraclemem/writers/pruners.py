@@ -14,7 +14,7 @@ Pruner = Callable[[Sequence[BlindCandidate]], Sequence[int]]
 """From memories, oldest first, to their positions, most wanted first."""
 
 _WORD = re.compile(r"\w+")
-_NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d\w*")
+_NAME_OR_NUMBER = re.compile(r"(?<=[\w,]\s)[A-Z]\w+|\d\w*")
 
 
 def recency(memories: Sequence[BlindCandidate]) -> Sequence[int]:
