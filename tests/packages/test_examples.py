@@ -1,0 +1,131 @@
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from oraclemem.core import representations
+from oraclemem.core.costs import utf8_blocks
+from oraclemem.core.errors import InputError
+from oraclemem.core.package import ONE, RAW_SPAN
+from oraclemem.core.package_files import load_package, save_package
+from oraclemem.packages.examples import load_examples
+from oraclemem.packages.examples.source import read_examples
+
+SOURCE = """\
+# shed
+2024-01-02 Ana: The shed was red: now it is green. [a b]
+  fact Green shed. [a]
+  summary The shed was repainted. [~b]
+  a = fact The shed is green.
+  b = past The shed was red.
+? What colour is it? | Green. [a]
+? How did it change? | From red to green. [a b]
+"""
+
+
+@pytest.fixture(scope="module")
+def examples():
+    return load_examples()
+
+
+def test_source_gives_costs_labels_and_weights():
+    (package,) = read_examples(SOURCE, "update")
+    assert {c.representation: (c.cost, c.coverage) for c in package.candidates} == {
+        "raw_span": (8, {"a": ONE, "b": ONE}),
+        "atomic_fact": (2, {"a": ONE}),
+        "summary": (4, {"b": ONE // 2}),
+    }
+    assert [(u.weight / ONE, u.kind, u.state, u.source) for u in package.units] == [
+        (1.5, "fact", "current", "e0"),
+        (0.5, "fact", "superseded", "e0"),
+    ]
+    assert package.experiences[0].statement.speaker == "Ana"
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "line"),
+    [("# shed", "shed", 1), ("fact Green", "fcat Green", 3), ("[~b]", "[b/2]", 4)],
+)
+def test_a_malformed_line_is_named(good, bad, line):
+    with pytest.raises(InputError, match=rf"update\.txt\D+{line}\b"):
+        read_examples(SOURCE.replace(good, bad), "update")
+
+
+def test_there_are_a_hundred_across_the_themes(examples):
+    assert len({package.name for package in examples}) == 100
+    assert Counter(package.manifest["theme"] for package in examples) == {
+        "update": 18,
+        "chain": 12,
+        **dict.fromkeys(["fact", "deletion", "scope", "interval", "abstention"], 14),
+    }
+
+
+def test_examples_need_the_kind_of_unit_that_their_theme_names(examples):
+    kinds = {"deletion": "invalidation"} | {k: k for k in ("scope", "interval", "abstention")}
+    for package in examples:
+        if kind := kinds.get(package.manifest["theme"]):
+            assert kind in {unit.kind for unit in package.units}, package.name
+
+
+def test_experiences_are_in_time_order_and_each_offers_a_choice(examples):
+    for package in examples:
+        times = [each.statement.time for each in package.experiences]
+        assert 3 <= len(times) <= 6 and times == sorted(times), package.name
+        for each in package.experiences:
+            group = package.groups[each.id]
+            assert len(group) >= 3, package.name
+            assert [c.text for c in group if c.representation == RAW_SPAN] == [each.statement.text]
+
+
+def test_labels_and_queries_refer_to_exactly_the_units(examples):
+    for package in examples:
+        units = sorted(unit.id for unit in package.units)
+        assert units == sorted({u for query in package.queries for u in query.units}), package.name
+        assert units == sorted({u for c in package.candidates for u in c.coverage}), package.name
+
+
+def test_each_unit_is_fully_covered_by_the_raw_span_of_its_source(examples):
+    for package in examples:
+        spans = {span.experience: span for span in package.raw_spans}
+        for unit in package.units:
+            assert spans[unit.source].coverage.get(unit.id) == ONE, (package.name, unit.id)
+
+
+def test_no_text_is_used_twice(examples):
+    texts = Counter(c.text.casefold() for package in examples for c in package.candidates)
+    assert [text for text, count in texts.items() if count > 1] == []
+
+
+def test_every_representation_is_sometimes_useful_and_sometimes_not(examples):
+    names = {value for name, value in vars(representations).items() if name.isupper()}
+    useful = {True: set(), False: set()}
+    for package in examples:
+        for candidate in package.candidates:
+            useful[bool(candidate.coverage)].add(candidate.representation)
+    assert useful[True] == useful[False] == names - {representations.INVALIDATION}
+
+
+@pytest.mark.parametrize(
+    "pick",
+    [
+        lambda spans: spans[0],
+        lambda spans: spans[-1],
+        lambda spans: max(spans, key=lambda span: span.cost),
+        lambda spans: min(spans, key=lambda span: span.cost),
+    ],
+    ids=["first", "last", "longest", "shortest"],
+)
+def test_place_and_length_do_not_give_away_the_useful_experience(examples, pick):
+    assert 20 <= sum(bool(pick(package.raw_spans).coverage) for package in examples) <= 80
+
+
+def test_the_cost_rule_can_be_chosen():
+    package = load_examples("bytes")[0]
+    assert package.manifest["cost_rule"] == "bytes"
+    assert all(c.cost == utf8_blocks(c.text) for c in package.candidates)
+
+
+def test_examples_survive_saving_and_loading(examples, tmp_path):
+    for package in examples:
+        save_package(package, tmp_path / package.name)
+        assert replace(load_package(tmp_path / package.name), manifest=package.manifest) == package
