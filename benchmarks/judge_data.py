@@ -9,7 +9,6 @@ from oraclemem.core.files import text_sha256
 from oraclemem.core.package import Statement
 from oraclemem.core.store_files import load_store
 from oraclemem.datasets import load_dataset
-from oraclemem.judges import Need
 from oraclemem.packages.conversations import draft_package
 from oraclemem.packages.labelling import needs
 
@@ -34,10 +33,8 @@ class Corpus:
             **{name: load_store(data / "stores" / file) for name, file in _STORE_FILES.items()},
         }
         self.package = cache(lambda name: draft_package(self.conversations[name], "words"))
+        self.needs = cache(lambda name: needs(self.package(name)))
         self.by_fingerprint = cache(self._by_fingerprint)
-
-    def needs(self, name: str) -> dict[str, Need]:
-        return needs(self.package(name))
 
     def turns(self, name: str) -> list[Statement]:
         return [turn.statement for turn in self.conversations[name].turns]

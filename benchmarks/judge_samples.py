@@ -102,6 +102,8 @@ def judged(corpus: Corpus, rows: Sequence[Row]) -> list[float]:
 
 def score(corpus: Corpus, path: Path) -> Row:
     rows = [json.loads(line) for line in path.read_text().splitlines()]
+    # A changed package builder may no longer make a labelled candidate; `n` then shows it.
+    rows = [r for r in rows if r["memory"] in corpus.by_fingerprint(r["store"], r["conversation"])]
     groups = defaultdict(list)
     for row, label in zip(rows, judged(corpus, rows), strict=True):
         for group in ("all", row["store"]):

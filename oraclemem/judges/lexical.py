@@ -17,8 +17,9 @@ class LexicalJudge:
     thresholds: Thresholds = field(default_factory=Thresholds)
     name: str = "lexical-1"
     agreement: str = (
-        "Against model-labelled LoCoMo cells (full against not full), its kappa is 0.80 on 300 "
-        "cells from conversations that it was not tuned on, and 0.87 on the 435 that it was."
+        "Against model labels on LoCoMo conversations that it was not tuned on, its kappa is 0.80 "
+        "(300 cells, full against not full; 0.67 on Mem0's terse fragments, which it tends to "
+        "over-credit), and 72% of the full labels that the optimum chose are right."
     )
 
     def label(
