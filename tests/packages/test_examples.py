@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from dataclasses import replace
 
@@ -7,8 +8,8 @@ from oraclemem.core import representations
 from oraclemem.core.costs import utf8_blocks
 from oraclemem.core.errors import InputError
 from oraclemem.core.package import ONE, RAW_SPAN
-from oraclemem.core.package_files import load_package, save_package
-from oraclemem.packages.examples import load_examples
+from oraclemem.core.package_files import load_package
+from oraclemem.packages.examples import load_decisions, load_examples, save_examples
 from oraclemem.packages.examples.source import read_examples
 
 SOURCE = """\
@@ -125,7 +126,45 @@ def test_the_cost_rule_can_be_chosen():
     assert all(c.cost == utf8_blocks(c.text) for c in package.candidates)
 
 
-def test_examples_survive_saving_and_loading(examples, tmp_path):
+def test_every_question_has_one_decision_on_all_its_cells(examples):
+    assert [
+        (row["conversation"], row["example_id"], row["unit_ids"], row["cells_reviewed"])
+        for row in load_decisions()
+    ] == [
+        (package.name, query.id, list(query.units), len(query.units) * len(package.candidates))
+        for package in examples
+        for query in package.queries
+    ]
+
+
+def test_the_labels_are_those_that_the_decisions_settled_on(examples):
+    by_name = {package.name: package for package in examples}
+    for row in load_decisions():
+        changes = {(c["id"], c["unit_id"]): (c["before"], c["after"]) for c in row["corrections"]}
+        assert row["decision"] == ("corrected" if changes or row["reason"] else "accepted")
+        for cell in row["disagreements"]:
+            first, key = cell["first"], (cell["id"], cell["unit_id"])
+            label = by_name[row["conversation"]].by_id[key[0]].coverage.get(key[1], 0) / ONE
+            assert first != cell["second"]
+            assert changes.pop(key, (first, first)) == (first, label)
+        assert not changes
+
+
+def test_saved_examples_load_again_and_carry_their_decisions(examples, tmp_path):
+    save_examples(tmp_path)
+    saved = []
     for package in examples:
-        save_package(package, tmp_path / package.name)
-        assert replace(load_package(tmp_path / package.name), manifest=package.manifest) == package
+        folder = tmp_path / package.name
+        assert replace(load_package(folder), manifest=package.manifest) == package
+        lines = (folder / "annotation_decisions.jsonl").read_text(encoding="utf-8").splitlines()
+        assert len(lines) == len(package.queries)
+        saved += map(json.loads, lines)
+    assert saved == load_decisions()
+
+
+def test_saving_overwrites_nothing(tmp_path):
+    (tmp_path / "mine.txt").write_text("mine")
+    for place in (tmp_path, tmp_path / "mine.txt"):
+        with pytest.raises(InputError, match="never overwritten"):
+            save_examples(place)
+    assert [file.name for file in tmp_path.iterdir()] == ["mine.txt"]
