@@ -19,6 +19,9 @@ Judge = Annotated[str, typer.Option(metavar="NAME", help="What labels coverage."
 Errata = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Corrections to LoCoMo's answer key.")
 ]
+Slices = Annotated[
+    bool, typer.Option("--slices", help="Keep only LongMemEval's sessions that hold evidence.")
+]
 Jobs = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Worker processes.  [default: one per core, up to 8]"),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oraclemem.cli.options import Cost, Errata, Judge
+from oraclemem.cli.options import Cost, Errata, Judge, Slices
 from oraclemem.core.costs import DEFAULT_COST_RULE
 
 if TYPE_CHECKING:
@@ -16,17 +16,20 @@ app = typer.Typer(help="Build and check packages.", no_args_is_help=True)
 
 @app.command()
 def build(
-    dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="A file of conversations.")],
+    dataset: Annotated[
+        Path, typer.Argument(metavar="DATASET", help="A file, or a data set's name.")
+    ],
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder per conversation.")],
     cost: Cost = None,
     judge: Judge = "lexical",
     errata: Errata = None,
+    slices: Slices = False,
 ) -> None:
     """Make one package of each conversation, and list what had to be repaired."""
     from oraclemem.packages.build import build_packages
 
-    packages = build_packages(dataset, out_dir, cost or DEFAULT_COST_RULE, judge, errata)
-    for folder, package in packages.items():
+    packages = build_packages(dataset, out_dir, cost or DEFAULT_COST_RULE, judge, errata, slices)
+    for folder, package in packages:
         print(_size(folder, package))
         for repair in package.manifest["repairs"]:
             print(f"  {repair}")

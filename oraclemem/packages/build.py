@@ -1,36 +1,43 @@
 """Build and save one package per conversation of a data set."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
 
 from oraclemem.core.errors import InputError
-from oraclemem.core.files import file_name, read_text, sha256
+from oraclemem.core.files import file_name, read_text
 from oraclemem.core.package import Package
 from oraclemem.core.package_files import package_texts, save_package
-from oraclemem.datasets import load_dataset
+from oraclemem.datasets import dataset_hashes, load_dataset
 from oraclemem.judges import get_judge
 from oraclemem.packages.conversations import draft_package
 from oraclemem.packages.labelling import label_package
 
 
 def build_packages(
-    dataset: Path, out_dir: Path, cost: str, judge: str, errata: Path | None = None
-) -> dict[Path, Package]:
-    """The saved packages, by folder. Nothing is written if that would overwrite other content."""
+    dataset: Path,
+    out_dir: Path,
+    cost: str,
+    judge: str,
+    errata: Path | None = None,
+    slices: bool = False,
+) -> Iterator[tuple[Path, Package]]:
+    """Each package with its folder, once it is saved. Other content is never overwritten."""
     labeller = get_judge(judge)
-    conversations = load_dataset(dataset, errata).conversations
-    origin = {"dataset_sha256": sha256(dataset), "errata_sha256": errata and sha256(errata)}
-    packages = {}
-    for conversation in tqdm(conversations, "judging", unit="conversation", delay=1, leave=False):
-        package = label_package(draft_package(conversation, cost), labeller)
-        folder = out_dir / file_name(conversation.id)
-        packages[folder] = replace(package, manifest={**package.manifest, **origin})
-        _refuse_to_overwrite(packages[folder], folder)
-    for folder, package in packages.items():
-        save_package(package, folder)
-    return packages
+    source, hashes = load_dataset(dataset, errata, slices), dataset_hashes(dataset, errata)
+    origin = {"dataset_sha256": hashes["dataset"], "errata_sha256": hashes.get("errata")}
+    folders = [out_dir / file_name(name) for name in source.ids]
+    # Folders that exist go first, so that a clash is found before any new one is made.
+    order = sorted(range(len(folders)), key=lambda at: not folders[at].exists())
+    for at in tqdm(order, "judging", unit="conversation", delay=1, leave=False):
+        package = label_package(draft_package(source.conversations[at], cost), labeller)
+        package = replace(package, manifest={**package.manifest, **origin, "slices": slices})
+        _refuse_to_overwrite(package, folders[at])
+        save_package(package, folders[at])
+        with tqdm.external_write_mode():  # The caller prints, and the bar must make way.
+            yield folders[at], package
 
 
 def _refuse_to_overwrite(package: Package, folder: Path) -> None:

@@ -1,27 +1,28 @@
 """A package from a whole conversation: its turns give candidates, its questions give units."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from oraclemem.core.conversation import Conversation, Question
 from oraclemem.core.costs import CostRule, cost_rule, warn_if_unspaced
-from oraclemem.core.package import ONE, Candidate, Experience, Package, Query, Unit
+from oraclemem.core.package import ONE, Candidate, Experience, Package, Query, Statement, Unit
+from oraclemem.core.representations import INVALIDATION
 from oraclemem.packages.extractive import forms
+from oraclemem.packages.updates import SUPERSEDES, is_update
 
 
 def draft_package(conversation: Conversation, cost: str) -> Package:
     """The package before a judge has labelled it: no candidate covers anything yet."""
     rule = cost_rule(cost)
     warn_if_unspaced(rule, (turn.statement.text for turn in conversation.turns), conversation.id)
-    units = {question: tuple(_units(question)) for question in conversation.questions}
+    said = {turn.id: turn.statement for turn in conversation.turns}
+    units = {question: _units(question, said) for question in conversation.questions}
     return Package(
         name=conversation.id,
         units=tuple(unit for group in units.values() for unit in group),
         candidates=tuple(_candidates(conversation.turns, rule)),
         experiences=conversation.turns,
-        queries=tuple(
-            Query(q.id, q.text, q.answer or "", tuple(unit.id for unit in group), q.category)
-            for q, group in units.items()
-        ),
+        queries=tuple(_query(question, group) for question, group in units.items()),
         manifest={"cost_rule": cost, "repairs": list(conversation.repairs)},
     )
 
@@ -33,11 +34,40 @@ def _candidates(turns: Sequence[Experience], rule: CostRule) -> Iterator[Candida
             yield Candidate(key, turn.id, rule(text), {}, representation, text, position)
 
 
-def _units(question: Question) -> Iterator[Unit]:
-    """One per evidence turn. The odd millionths go to the first, so they weigh exactly 1."""
-    if question.answer is None or not question.evidence:
+def _query(question: Question, units: Sequence[Unit]) -> Query:
+    return Query(
+        question.id,
+        question.text,
+        question.answer or "",
+        tuple(unit.id for unit in units),
+        question.category,
+        {"time": question.time.isoformat()} if question.time else {},
+    )
+
+
+def _units(question: Question, said: Mapping[str, Statement]) -> list[Unit]:
+    """A question weighs 1. An update gives half to the new value, and half to the old one's end."""
+    if not is_update(question, said):
+        return list(_evidence_units(question, question.evidence, ONE))
+    latest = [turn for turn in question.evidence if turn not in question.earlier]
+    link = {SUPERSEDES: list(question.earlier)}
+    current = _evidence_units(question, latest, ONE // 2)
+    invalidation = Unit(
+        f"{question.id}/{INVALIDATION}",
+        ONE // 2,
+        INVALIDATION,
+        "The earlier value no longer holds.",
+        source=latest[-1],
+        extra=link,
+    )
+    return [*(replace(unit, state="current", extra=link) for unit in current), invalidation]
+
+
+def _evidence_units(question: Question, turns: Sequence[str], total: int) -> Iterator[Unit]:
+    """One per turn. The odd millionths go to the first, so they weigh exactly `total`."""
+    if question.answer is None or not turns:
         return
-    share, odd = divmod(ONE, len(question.evidence))
-    for position, turn in enumerate(question.evidence):
+    share, odd = divmod(total, len(turns))
+    for position, turn in enumerate(turns):
         weight = share + (position < odd)
         yield Unit(f"{question.id}/{turn}", weight, "evidence", question.answer, source=turn)

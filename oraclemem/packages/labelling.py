@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from oraclemem.core.package import ONE, Package, Statement
+from oraclemem.core.representations import INVALIDATION
 from oraclemem.judges.protocol import Judge, Need
+from oraclemem.packages.updates import Update, updates
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,14 @@ class Cells:
 
     coverage: dict[str, int] = field(default_factory=dict)
     notes: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def put(self, unit: str, share: int, reason: str) -> None:
+        self.coverage[unit] = share
+        self.notes[unit] = {"rationale": reason}
+
+    def take(self, unit: str) -> int:
+        self.notes.pop(unit, None)
+        return self.coverage.pop(unit, 0)
 
 
 def needs(package: Package) -> dict[str, Need]:
@@ -40,9 +50,27 @@ def label_texts(package: Package, judge: Judge, texts: Sequence[Statement]) -> l
     turns = [experience.statement for experience in package.experiences]
     labels = judge.label(list(by_unit.values()), texts, turns)
     for label in sorted(labels, key=lambda label: label.need):
-        cells[label.memory].coverage[units[label.need]] = round(label.coverage * ONE)
-        cells[label.memory].notes[units[label.need]] = {"rationale": label.reason}
+        cells[label.memory].put(units[label.need], round(label.coverage * ONE), label.reason)
+    for unit, update in updates(package):
+        revise = _label_invalidation if unit.kind == INVALIDATION else _drop_if_stale
+        for text, labelled in zip(texts, cells, strict=True):
+            revise(labelled, unit.id, update, text)
     return cells
+
+
+def _drop_if_stale(cells: Cells, unit: str, update: Update, text: Statement) -> None:
+    """The old value is told in nearly the same words as the new one, which misleads a judge."""
+    if unit in cells.coverage and update.is_stale(text):
+        cells.take(unit)
+
+
+def _label_invalidation(cells: Cells, unit: str, update: Update, text: Statement) -> None:
+    """The judge was asked for the new value. That alone does not retire the old one."""
+    gives_new_value = cells.take(unit) == ONE and not update.is_stale(text)
+    if update.retracts(text):
+        cells.put(unit, ONE, "names the old value as past")
+    elif gives_new_value and update.tells_of_change(text):
+        cells.put(unit, ONE // 2, "gives the new value as a change, but not the old one")
 
 
 def label_package(draft: Package, judge: Judge) -> Package:

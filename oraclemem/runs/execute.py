@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from concurrent.futures.process import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from multiprocessing.connection import Connection
 from typing import Any
@@ -38,8 +39,13 @@ class Failure:
 @dataclass(frozen=True)
 class Task:
     key: str
-    work: Callable[[], Outcome]
+    work: Callable[..., Outcome]
     """It must pickle: a `functools.partial` of a module's function does."""
+    fetch: Callable[[], object] | None = None
+    """Makes the argument of `work`, on this machine, and only when the task is about to start."""
+
+    def ready(self) -> Callable[[], Outcome]:
+        return partial(self.work, self.fetch()) if self.fetch else self.work
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ def execute(
     """Each task with its result, as it ends."""
     jobs = min(workers.jobs, len(tasks))
     if not tasks or (jobs == 1 and not workers.scheduler):
-        yield from ((task, _attempt(task, VERSION)) for task in tasks)
+        yield from ((task, _attempt(task.ready(), VERSION)) for task in tasks)
         return
     with _cluster(workers.scheduler) if workers.scheduler else _processes(jobs) as (pool, slots):
         waiting = iter(tasks)
@@ -70,7 +76,7 @@ def execute(
             while True:
                 # Enough to keep every worker busy, and few enough that memory stays flat.
                 for task in islice(waiting, 2 * slots - len(running)):
-                    running[pool.submit(_attempt, task, VERSION)] = task
+                    running[pool.submit(_attempt, task.ready(), VERSION)] = task
                 if not running:
                     return
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -79,11 +85,11 @@ def execute(
             raise ChildProcessError("a worker process died; is memory short?") from None
 
 
-def _attempt(task: Task, version: str) -> Outcome | Failure:
+def _attempt(work: Callable[[], Outcome], version: str) -> Outcome | Failure:
     if version != VERSION:
         raise InputError(f"a worker has oraclemem {VERSION}, and this machine has {version}")
     try:
-        return task.work()
+        return work()
     except InputError:
         raise
     except Exception as error:

@@ -31,7 +31,7 @@ def plan_audit(
     solve(replace(inputs.cases[0].package, candidates=()), 0, **settings.for_oracle())
     about = {
         "source": source.resolve().name,
-        "conversations": [case.package.name for case in inputs.cases],
+        "conversations": list(inputs.cases.ids),
         "stores": list(stores),
         "judge": {"name": judge.name, "agreement": judge.agreement},
         "notes": inputs.notes,
@@ -41,8 +41,10 @@ def plan_audit(
         settings={**asdict(settings), "judge": judge.name, "stores": list(stores)},
         inputs=inputs.hashes,
         tasks=[
-            Task(case.package.name, partial(audit_conversation, case, settings))
-            for case in inputs.cases
+            Task(
+                key, partial(audit_conversation, settings=settings), partial(inputs.cases.read, at)
+            )
+            for at, key in enumerate(inputs.cases.ids)
         ],
         summarise=partial(summarise, about=about),
     )

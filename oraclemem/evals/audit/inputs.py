@@ -1,19 +1,20 @@
 """Read an audit's inputs, and give each conversation its share of every store."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from oraclemem.core.conversation import OnDemand
 from oraclemem.core.costs import COST_RULES, DEFAULT_COST_RULE, cost_rule, warn_if_unspaced
 from oraclemem.core.errors import InputError, InputWarning, quoted
 from oraclemem.core.files import sha256, text_sha256
 from oraclemem.core.package import RAW_SPAN, Package
-from oraclemem.core.package_files import load_package, package_folders, package_texts
+from oraclemem.core.package_files import load_package, package_folders, package_texts, read_package
 from oraclemem.core.records import keyword
 from oraclemem.core.store import Memory, Store
 from oraclemem.core.store_files import load_store
-from oraclemem.datasets import load_dataset
+from oraclemem.datasets import dataset_hashes, load_dataset
 from oraclemem.evals.audit.settings import FLOORS, Settings
 from oraclemem.judges import get_judge
 from oraclemem.packages.conversations import draft_package
@@ -31,63 +32,105 @@ class Case:
 
 @dataclass(frozen=True)
 class Inputs:
-    cases: list[Case]
+    cases: OnDemand[Case]
     cost: str
     hashes: dict[str, str]
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class _Outline:
+    """What is remembered of a saved package, from when it is checked until it is audited."""
+
+    folder: Path
+    sha256: str
+    cost_rule: str
+    judge: object
+    has_raw_spans: bool
+    units: int
+    wordless_units: int
+
+
+_Shares = Mapping[str, Sequence[Memory]]
+"""One store's memories, by conversation."""
+
+
 def read_inputs(
     source: Path, store_sources: Mapping[str, str], settings: Settings, errata: Path | None
 ) -> Inputs:
+    """Check everything, and hold only the stores. A package is made when its case is asked for."""
     named: Mapping[str, Store] = {}
-    if is_draft := not source.is_dir():
-        dataset = load_dataset(source, errata)
+    saved: Mapping[str, _Outline] = {}
+    if not source.is_dir():
+        dataset = load_dataset(source, errata, settings.slices)
         cost, named = settings.cost or DEFAULT_COST_RULE, dataset.stores
-        packages = [draft_package(conversation, cost) for conversation in dataset.conversations]
-        hashes = {"dataset": sha256(source)} | ({"errata": sha256(errata)} if errata else {})
+        packages = OnDemand(dataset.ids, lambda at: draft_package(dataset.conversations[at], cost))
+        hashes = dataset_hashes(source, errata)
     elif errata:
         raise InputError("errata apply to a data set; give them to `package build` instead", source)
+    elif settings.slices:
+        raise InputError("--slices applies to a data set; give it to `package build`", source)
     else:
-        packages = _load_packages(source)
-        cost = _shared_cost_rule(packages, settings.cost, source)
-        hashes = {
-            f"package {package.name}": text_sha256("".join(package_texts(package).values()))
-            for package in packages
-        }
+        saved = _outline_packages(source)
+        cost = _shared_cost_rule(saved.values(), settings.cost, source)
+        folders = [outline.folder for outline in saved.values()]
+        packages = OnDemand(tuple(saved), lambda at: read_package(folders[at]))
+        hashes = {f"package {name}": outline.sha256 for name, outline in saved.items()}
 
     notes: list[str] = []
-    shares: dict[str, dict[str, list[Memory]]] = {}
+    shares: dict[str, _Shares] = {}
     for name, where in store_sources.items():
         store = _open_store(name, where, named)
         hashes[f"store {name}"] = sha256(store.path) if store.path else text_sha256(where)
-        shares[name] = _share_out(name, store, packages)
-        _check_labels(store, shares[name], packages)
+        shares[name] = _share_out(name, store, packages.ids)
+        _check_given_labels(store, shares[name], packages)
+        _check_can_judge(store, shares[name], saved)
         priced = (memory.statement.text for memory in store.memories if memory.cost is None)
         warn_if_unspaced(cost_rule(cost), priced, f"store {name}")
         notes += (f"{name}: {note}." for note in _store_notes(store, shares[name], len(packages)))
 
-    cases = [
-        Case(package, is_draft, stores)
-        for package in packages
-        if (stores := {name: by[package.name] for name, by in shares.items() if package.name in by})
+    if settings.slices:
+        notes.append("Each history is cut down to the sessions that hold evidence.")
+    notes += _package_notes(saved, shares.values(), get_judge(settings.judge).name)
+    return Inputs(_cases(packages, not saved, shares), cost, hashes, notes)
+
+
+def _cases(
+    packages: OnDemand[Package], is_draft: bool, shares: Mapping[str, _Shares]
+) -> OnDemand[Case]:
+    """The conversations that some store covers."""
+    covered = [
+        (position, key, stores)
+        for position, key in enumerate(packages.ids)
+        if (stores := {name: by[key] for name, by in shares.items() if key in by})
     ]
-    notes += _package_notes(cases, get_judge(settings.judge).name)
-    return Inputs(cases, cost, hashes, notes)
+    positions, ids, memories = zip(*covered, strict=True)
+    return OnDemand(ids, lambda at: Case(packages[positions[at]], is_draft, memories[at]))
 
 
-def _load_packages(source: Path) -> list[Package]:
-    packages: dict[str, Package] = {}
+def _outline_packages(source: Path) -> dict[str, _Outline]:
+    outlines: dict[str, _Outline] = {}
+    seen: set[str] = set()
     for folder in package_folders(source):
         package = load_package(folder)
-        if packages.setdefault(keyword(package.name), package) is not package:
+        if keyword(package.name) in seen:
             raise InputError(f"a second package for conversation {quoted(package.name)}", folder)
-    return list(packages.values())
+        seen.add(keyword(package.name))
+        outlines[package.name] = _Outline(
+            folder=folder,
+            sha256=text_sha256("".join(package_texts(package).values())),
+            cost_rule=str(package.manifest.get("cost_rule")),
+            judge=package.manifest.get("judge"),
+            has_raw_spans=all(span.representation == RAW_SPAN for span in package.raw_spans),
+            units=len(package.units),
+            wordless_units=len(package.units) - len(needs(package)),
+        )
+    return outlines
 
 
-def _shared_cost_rule(packages: Sequence[Package], chosen: str | None, source: Path) -> str:
+def _shared_cost_rule(saved: Iterable[_Outline], chosen: str | None, source: Path) -> str:
     """Memories must pay by the rule that priced the package's candidates."""
-    stated = (str(package.manifest.get("cost_rule")) for package in packages)
+    stated = (outline.cost_rule for outline in saved)
     rules = {rule for rule in stated if rule.partition(":")[0].lower() in COST_RULES}
     if chosen and chosen.lower() not in {rule.lower() for rule in rules}:
         rules.add(chosen)
@@ -115,23 +158,23 @@ def _open_store(name: str, where: str, named: Mapping[str, Store]) -> Store:
     return store
 
 
-def _share_out(name: str, store: Store, packages: Sequence[Package]) -> dict[str, list[Memory]]:
+def _share_out(name: str, store: Store, ids: Sequence[str]) -> dict[str, list[Memory]]:
     """The store's live memories, for each conversation that it covers."""
     if not store.memories:
-        return {package.name: [] for package in packages}
-    owners = {keyword(package.name): package.name for package in packages}
+        return {key: [] for key in ids}
+    owners = {keyword(key): key for key in ids}
     stated = {keyword(memory.conversation or "") for memory in store.memories} - {""}
-    if len(packages) == 1:
+    if len(ids) == 1:
         if len(stated) == 1 and stated.isdisjoint(owners):
             warnings.warn(
                 f"store {name} was written for {quoted(*stated)}, "
-                f"and is audited against {quoted(packages[0].name)}",
+                f"and is audited against {quoted(ids[0])}",
                 InputWarning,
                 stacklevel=2,
             )
-            owners[stated.pop()] = packages[0].name
+            owners[stated.pop()] = ids[0]
         if stated <= set(owners):
-            owners[""] = packages[0].name
+            owners[""] = ids[0]
     shares: dict[str, list[Memory]] = {}
     for memory in store.memories:
         if (owner := owners.get(keyword(memory.conversation or ""))) is not None:
@@ -139,41 +182,40 @@ def _share_out(name: str, store: Store, packages: Sequence[Package]) -> dict[str
         elif memory.conversation is None:
             raise store.error(
                 memory,
-                "conversation is missing, and there are several; "
-                f"name it, as in {quoted(packages[0].name)}",
+                f"conversation is missing, and there are several; name it, as in {quoted(ids[0])}",
             )
     if not shares:
         raise store.error(
             store.memories[0],
             f"conversation {quoted(store.memories[0].conversation)} is unknown, as are all of "
-            f"this store's; they should be like {quoted(packages[0].name)}",
+            f"this store's; they should be like {quoted(ids[0])}",
         )
     return shares
 
 
-def _check_labels(
-    store: Store, shares: Mapping[str, Sequence[Memory]], packages: Sequence[Package]
-) -> None:
-    for package in packages:
-        can_judge = bool(needs(package)) or not package.units
-        for memory in shares.get(package.name, ()):
-            if memory.coverage is None and not can_judge:
+def _check_given_labels(store: Store, shares: _Shares, packages: OnDemand[Package]) -> None:
+    for position, name in enumerate(packages.ids):
+        cells = [(each, unit) for each in shares.get(name, ()) for unit in each.coverage or ()]
+        units = packages[position].weights if cells else {}
+        for memory, unit in cells:
+            if unit not in units:
+                raise store.error(
+                    memory, f"dangling reference: {quoted(unit)} is no unit of {quoted(name)}"
+                )
+
+
+def _check_can_judge(store: Store, shares: _Shares, saved: Mapping[str, _Outline]) -> None:
+    for name, outline in saved.items():
+        for memory in shares.get(name, ()):
+            if memory.coverage is None and outline.wordless_units == outline.units > 0:
                 raise store.error(
                     memory,
-                    f"coverage is missing, and the units of {quoted(package.name)} have no text "
+                    f"coverage is missing, and the units of {quoted(name)} have no text "
                     "to judge a memory against",
                 )
-            for unit in memory.coverage or ():
-                if unit not in package.weights:
-                    raise store.error(
-                        memory,
-                        f"dangling reference: {quoted(unit)} is no unit of {quoted(package.name)}",
-                    )
 
 
-def _store_notes(
-    store: Store, shares: Mapping[str, Sequence[Memory]], conversations: int
-) -> Iterator[str]:
+def _store_notes(store: Store, shares: _Shares, conversations: int) -> Iterator[str]:
     audited = [memory for memories in shares.values() for memory in memories]
     deleted = sum(memory.deleted for memory in store.memories)
     if len(shares) < conversations:
@@ -192,20 +234,20 @@ def _store_notes(
     yield from store.notes
 
 
-def _package_notes(cases: Sequence[Case], judge: str) -> Iterator[str]:
-    saved = [case.package for case in cases if not case.is_draft]
-    if any(span.representation != RAW_SPAN for package in saved for span in package.raw_spans):
+def _package_notes(
+    saved: Mapping[str, _Outline], stores: Collection[_Shares], judge: str
+) -> Iterator[str]:
+    if not all(saved[name].has_raw_spans for by in stores for name in by if name in saved):
         yield "Where an experience has no raw span, its costliest candidate stands in for one."
     judged = [
-        case.package
-        for case in cases
-        if not case.is_draft
-        and any(memory.coverage is None for store in case.stores.values() for memory in store)
+        outline
+        for name, outline in saved.items()
+        if any(memory.coverage is None for by in stores for memory in by.get(name, ()))
     ]
-    if any(package.manifest.get("judge") != judge for package in judged):
+    if any(outline.judge != judge for outline in judged):
         yield (
             f"The package was not labelled by {judge}, which labels the stores, so part of each "
             "gap may be a difference between judges."
         )
-    if wordless := sum(len(package.units) - len(needs(package)) for package in judged):
+    if wordless := sum(outline.wordless_units for outline in judged):
         yield f"{wordless} units have no text, so the judge finds them in no memory."

@@ -15,14 +15,15 @@ RANDOM_DRAWS = 20
 class Settings:
     budgets: tuple[int | str, ...]
     judge: str
-    cost: str | None
+    cost: str | None = None
     """None means the package's own rule, or else the default."""
-    per_experience: int
-    solver: str
-    time_limit: float | None
-    prove: bool
-    certificates: bool
-    seed: int
+    per_experience: int = 1
+    solver: str = "auto"
+    time_limit: float | None = None
+    prove: bool = False
+    certificates: bool = False
+    seed: int = 0
+    slices: bool = False
 
     def for_oracle(self) -> dict[str, Any]:
         return {
