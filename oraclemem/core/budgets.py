@@ -43,6 +43,11 @@ def parse_budgets(budgets: BudgetsLike) -> list[Budget]:
     return parsed
 
 
+def budget_labels(budgets: BudgetsLike) -> tuple[int | str, ...]:
+    """The distinct budgets, as rows name them."""
+    return tuple(dict.fromkeys(budget.label for budget in parse_budgets(budgets)))
+
+
 def _parse(text: str) -> Budget:
     match = _BUDGET.fullmatch(text)
     if not match or (not match[2] and Fraction(match[1]).denominator != 1):

@@ -37,17 +37,22 @@ def score_judge(judge: Judge, cells: Sequence[Cell]) -> Agreement:
 
 
 def measure_agreement(
-    reference: Sequence[float], judged: Sequence[float], groups: Sequence[Hashable]
+    reference: Sequence[float],
+    judged: Sequence[float],
+    groups: Sequence[Hashable],
+    counts: Sequence[int] | None = None,
 ) -> Agreement:
+    """With `counts`, each entry stands for that many cells."""
+    counts = [1] * len(reference) if counts is None else counts
     rows = {group: row for row, group in enumerate(dict.fromkeys(groups))}
     tables = np.zeros((len(rows), 2, 2))
     confusion = {f"{truth:g}": {f"{label:g}": 0 for label in LEVELS} for truth in LEVELS}
-    for truth, label, group in zip(reference, judged, groups, strict=True):
-        tables[rows[group], int(truth == 1), int(label == 1)] += 1
-        confusion[f"{truth:g}"][f"{label:g}"] += 1
+    for truth, label, group, count in zip(reference, judged, groups, counts, strict=True):
+        tables[rows[group], int(truth == 1), int(label == 1)] += count
+        confusion[f"{truth:g}"][f"{label:g}"] += count
     table = tables.sum(axis=0)
     return Agreement(
-        n=len(reference),
+        n=sum(counts),
         kappa=_kappa(table),
         kappa_interval=_kappa_interval(tables),
         precision=_ratio(table[1, 1], table[:, 1].sum()),

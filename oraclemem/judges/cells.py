@@ -8,13 +8,18 @@ from pathlib import Path
 
 from oraclemem.core.errors import InputError, quoted
 from oraclemem.core.files import read_records
-from oraclemem.core.package import Statement
+from oraclemem.core.package import ONE, Statement
 from oraclemem.core.records import Record
 from oraclemem.core.times import read_dates
 from oraclemem.judges.protocol import Judge, Need
 from oraclemem.judges.reading import split_speaker
 
 LEVELS = (0.0, 0.5, 1.0)
+
+
+def level(share: int) -> float:
+    """A coverage in millionths as none, a part or all."""
+    return 1.0 if share == ONE else 0.5 if share else 0.0
 
 
 @dataclass(frozen=True, slots=True)

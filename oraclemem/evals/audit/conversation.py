@@ -35,14 +35,17 @@ def enter_case(case: Case, settings: Settings) -> tuple[Package, dict[str, Entri
     }
 
 
+def resolve_budgets(package: Package, settings: Settings) -> list[int]:
+    return [budget.resolve(package.raw_cost) for budget in parse_budgets(settings.budgets)]
+
+
 def audit_conversation(case: Case, settings: Settings) -> Outcome:
     package, stores = enter_case(case, settings)
-    budgets = [budget.resolve(package.raw_cost) for budget in parse_budgets(settings.budgets)]
+    budgets = resolve_budgets(package, settings)
     oracle = Oracle(budgets, settings)
     own = oracle.optima(package, "package")
     choices = {
-        name: list(_choices(package, name, store, own, budgets, oracle))
-        for name, store in stores.items()
+        name: list(_choices(package, name, store, own, oracle)) for name, store in stores.items()
     }
     joint = _joint(package, stores, choices, oracle)
     raw = oracle.optima(replace(package, candidates=tuple(package.raw_spans)), "raw")
@@ -66,24 +69,27 @@ def audit_conversation(case: Case, settings: Settings) -> Outcome:
     return Outcome(rows, {f"details/{folder}.json": json.dumps(details) + "\n", **files})
 
 
-def _choices(
-    package: Package,
-    name: str,
-    store: Entries,
-    own: Sequence[Optimum],
-    budgets: Sequence[int],
-    oracle: Oracle,
-) -> Iterator[Choice]:
-    """At each budget: what each pruner keeps, the store's best subset, and the union's optimum."""
+def prune(
+    package: Package, name: str, store: Entries, oracle: Oracle
+) -> Iterator[tuple[Mapping[str, Sequence[Candidate]], Optimum]]:
+    """At each budget: what each blind pruner keeps, and the store's best subset."""
     rankings = {pruner: rank(store.blind) for pruner, rank in PRUNERS.items()}
     alone = replace(package, candidates=tuple(store.distinct))
     uppers = oracle.optima(alone, f"upper-{file_name(name)}")
-    unions = oracle.optima(union(package, [store]), f"union-{file_name(name)}")
-    for budget, floor, upper, best in zip(budgets, own, uppers, unions, strict=True):
+    for budget, upper in zip(oracle.budgets, uppers, strict=True):
         kept = {
             pruner: _keep(store.candidates, order, budget) for pruner, order in rankings.items()
         }
-        upper = upper.given(package, *map(once_each, kept.values()))
+        yield kept, upper.given(package, *map(once_each, kept.values()))
+
+
+def _choices(
+    package: Package, name: str, store: Entries, own: Sequence[Optimum], oracle: Oracle
+) -> Iterator[Choice]:
+    """At each budget: the pruned store, and the optimum of the package with that store in it."""
+    unions = oracle.optima(union(package, [store]), f"union-{file_name(name)}")
+    pruned = prune(package, name, store, oracle)
+    for (kept, upper), floor, best in zip(pruned, own, unions, strict=True):
         yield Choice(kept, upper, best.given(package, upper.store, floor.store))
 
 

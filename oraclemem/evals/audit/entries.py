@@ -80,7 +80,8 @@ def _cells(memories: Sequence[Memory], package: Package, judge: Judge) -> dict[S
 
 
 def _metadata(statement: Statement) -> dict[str, str | None]:
-    return {"speaker": statement.speaker, "time": statement.time and statement.time.isoformat()}
+    time = statement.time
+    return {"speaker": statement.speaker, "time": time.isoformat() if time else None}
 
 
 def _unused_prefix(package: Package) -> str:

@@ -45,12 +45,12 @@ class Oracle:
     """Solves at an audit's budgets, and keeps the certificates if they are wanted."""
 
     def __init__(self, budgets: Sequence[int], settings: Settings) -> None:
-        self._budgets = budgets
+        self.budgets = budgets
         self._settings = settings
         self.files: dict[str, str] = {}
 
     def optima(self, package: Package, name: str) -> list[Optimum]:
-        solutions = solve(package, self._budgets, **self._settings.for_oracle())
+        solutions = solve(package, self.budgets, **self._settings.for_oracle())
         if self._settings.certificates:
             texts = package_texts(_without_text(package))
             texts["certificate.json"] = json.dumps(certificate(package, solutions)) + "\n"

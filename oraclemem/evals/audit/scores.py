@@ -1,6 +1,6 @@
 """From what was kept and what could have been, to the ratios and the loss split."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -37,26 +37,42 @@ def score(
 
     `ceiling` is the most that the store's value can be, where it is itself only a best find.
     """
-    total = sum(exact_value(package, once_each(kept)) for kept in draws)
-    value = Fraction(total, len(draws))
-    optima: dict[str, Optimum] = {name: getattr(sticks, name) for name in DENOMINATORS}
+    optima = {name: getattr(sticks, name) for name in DENOMINATORS}
+    row = ratios(package, draws, optima, sticks.upper, ceiling)
+    best = sticks.union.value
+    above_kept = (best, min(best, sticks.written), sticks.upper.value)
+    levels = [*map(Fraction, above_kept), _value(package, draws)]
+    for name, above, below in zip(LOSSES, levels, levels[1:], strict=False):
+        row[name] = float((above - below) / best) if best else None
+    return row
+
+
+def ratios(
+    package: Package,
+    draws: Sequence[Sequence[Candidate]],
+    optima: Mapping[str, Optimum],
+    upper: Optimum,
+    ceiling: int | None = None,
+) -> Row:
+    """The figures of `score` that need only these optima."""
+    value = _value(package, draws)
     row: Row = {
         "value": float(value / VALUE_SCALE),
         "cost": sum(candidate.cost for kept in draws for candidate in kept) / len(draws),
         "kept": sum(map(len, draws)) / len(draws),
-        "status": weakest(sticks.upper.status, *(optimum.status for optimum in optima.values())),
+        "status": weakest(upper.status, *(optimum.status for optimum in optima.values())),
     }
     for name, optimum in optima.items():
         row[f"{name}_optimum"] = optimum.value / VALUE_SCALE
         row[f"{name}_bound"] = optimum.bound / VALUE_SCALE
         row[f"{name}_status"] = optimum.status
-        row[f"{name}_ratio"] = ratio(total, optimum.value * len(draws))
+        row[f"{name}_ratio"] = ratio(value.numerator, optimum.value * value.denominator)
         row[f"{name}_ratio_range"] = _range(value, ceiling or value, optimum)
-    best = sticks.union.value
-    levels = (best, min(best, sticks.written), sticks.upper.value, value)
-    for name, above, below in zip(LOSSES, levels, levels[1:], strict=False):
-        row[name] = float((above - below) / best) if best else None
     return row
+
+
+def _value(package: Package, draws: Sequence[Sequence[Candidate]]) -> Fraction:
+    return Fraction(sum(exact_value(package, once_each(kept)) for kept in draws), len(draws))
 
 
 def _range(low: Fraction, high: Fraction | int, optimum: Optimum) -> list[float] | None:

@@ -56,10 +56,11 @@ def _comparisons(series: _Series) -> Iterator[Row]:
     floors = [key for key in series if key[0] in FLOORS]
     rivals = [(first, second) for first, second in combinations(stores, 2) if first[1] == second[1]]
     for first, second in (*rivals, *product([key for key in stores if key[1] != UPPER], floors)):
-        yield _compare(series[first], series[second])
+        yield compare(series[first], series[second])
 
 
-def _compare(first: Sequence[Row], second: Sequence[Row]) -> Row:
+def compare(first: Sequence[Row], second: Sequence[Row]) -> Row:
+    """Two series of rows, paired on the conversations that both cover."""
     others = {row["conversation"]: row for row in second}
     pairs = [
         (row, others[row["conversation"]])
