@@ -44,15 +44,12 @@ def stream_records(path: Path) -> Iterator[tuple[Record, Bookmark]]:
     with _opened(path) as ahead, _opened(path) as file:
         line, count, opening = 1, 0, ""
         for start, end, is_listed in _items(ahead):
-            if end - file.tell() > MAX_FILE_BYTES:
-                cause = f"an object is larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
-                raise InputError(f"{cause}; is a bracket or a quote missing?", path, line)
             # With stand-ins for its neighbours, the text between two objects is JSON by itself.
-            gap = _decode(file.read(start - file.tell()), path, line)
+            gap = _decode(_read_to(start, file, path, line), path, line)
             closing = "" if start == end else "{}]" if is_listed else "{}"
             _parse(opening + gap + closing, path, line, count - bool(opening))
             line += gap.count("\n")
-            if data := file.read(end - start):
+            if data := _read_to(end, file, path, line):
                 text = _decode(data, path, line)
                 record = _parse(f"[{text}]" if text[0] == "[" else text, path, line, count)[0]
                 yield record, Bookmark(path, line, start, len(data), zlib.crc32(data))
@@ -83,6 +80,13 @@ def _brackets(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
             position = match.end()
             yield offset + position - 1, match[1]
         rest, offset = rest[position:], offset + position
+
+
+def _read_to(end: int, file: IO[bytes], path: Path, line: int) -> bytes:
+    if end - file.tell() > MAX_FILE_BYTES:
+        cause = f"a value is larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
+        raise InputError(f"{cause}; is a bracket or a quote missing?", path, line)
+    return file.read(end - file.tell())
 
 
 def _parse(text: str, path: Path, line: int, before: int) -> list[Record]:

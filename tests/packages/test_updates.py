@@ -1,0 +1,129 @@
+from datetime import datetime
+
+import pytest
+
+from oraclemem import load_package
+from oraclemem.core.package import ONE, Statement
+from oraclemem.core.package_files import save_package
+from oraclemem.datasets import load_dataset
+from oraclemem.judges import Label, get_judge
+from oraclemem.packages.conversations import draft_package
+from oraclemem.packages.labelling import label_texts
+from tests.datasets.histories import record, said, save
+
+BEFORE, AFTER = datetime(2024, 3, 4, 10), datetime(2024, 3, 18, 10)
+
+HIVES = (
+    "How many beehives do I keep?",
+    "five",
+    "Spring is early. I keep three beehives behind the shed. Any tips on swarms?",
+    "I keep five beehives now. Which honey sells best?",
+)
+CITY = ("Where do I live?", "Porto", "I moved from Faro and I live in Braga.", "I live in Porto.")
+CHOIR = (
+    "How often does my choir rehearse?",
+    "every week",
+    "My choir rehearses every two weeks.",
+    "My choir rehearses every week.",
+)
+FENCE = (
+    "Did I paint the garden fence?",
+    "Yes",
+    "I keep postponing painting the garden fence because of the rain.",
+    "I painted the garden fence green on Sunday.",
+)
+
+
+class Credulous:
+    """Takes any text for the answer, so that only the rules for updates can refuse one."""
+
+    def label(self, needs, memories, turns):
+        return [Label(at, n, 1, "") for at in range(len(memories)) for n in range(len(needs))]
+
+
+def package_of(folder, question, answer, old, new):
+    sessions = [("answer_2", 18, [said(new, True)]), ("answer_1", 4, [said(old, True)])]
+    history = record(sessions, question=question, answer=answer, question_type="knowledge-update")
+    return draft_package(load_dataset(save(folder, history)).conversations[0], "words")
+
+
+def earned(package, judge, text, time):
+    (cells,) = label_texts(package, judge, [Statement(text, "user", time)])
+    return tuple(cells.coverage.get(unit.id, 0) / ONE for unit in package.units)
+
+
+def test_an_update_needs_the_latest_value_and_the_end_of_the_old_one(tmp_path):
+    units = package_of(tmp_path, *HIVES).units
+    assert [(unit.kind, unit.state, unit.source, unit.weight / ONE) for unit in units] == [
+        ("evidence", "current", "S1:1", 0.5),
+        ("invalidation", "", "S1:1", 0.5),
+    ]
+
+
+@pytest.mark.parametrize(
+    "update",
+    [
+        ("How many beehives did I keep previously?", "three", *HIVES[2:]),
+        (HIVES[0], "four", HIVES[2], "I added another beehive."),
+    ],
+)
+def test_an_answer_that_needs_the_earlier_turn_keeps_it_as_evidence(tmp_path, update):
+    units = package_of(tmp_path, *update).units
+    assert [(u.kind, u.source) for u in units] == [("evidence", "S2:1"), ("evidence", "S1:1")]
+
+
+@pytest.mark.parametrize("time", [BEFORE, AFTER, None])
+@pytest.mark.parametrize(
+    ("update", "text"),
+    [
+        *((update, update[2]) for update in (HIVES, CITY, CHOIR, FENCE)),
+        (HIVES, "User now keeps 3 beehives"),
+        (HIVES, "Used to keep five beehives, now keeps three"),
+        (CITY, "No longer lives in Faro; lives in Braga now"),
+        (CITY, "Moved from Porto to Braga, and lives there"),
+        (CHOIR, "Choir currently rehearses every 2 weeks"),
+        (FENCE, "Postponed painting the fence"),
+    ],
+)
+def test_a_stale_memory_earns_neither_whatever_its_date_or_the_judge(tmp_path, update, text, time):
+    assert earned(package_of(tmp_path, *update), Credulous(), text, time) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("update", "text", "expected"),
+    [
+        (HIVES, "Keeps five beehives", (1, 0)),
+        (HIVES, "Now keeps five beehives", (1, 0.5)),
+        (HIVES, "Keeps five beehives, up from three", (1, 1)),
+        (HIVES, "No longer keeps three beehives", (0, 1)),
+        (HIVES, "No longer drinks three coffees", (0, 0)),
+        (CITY, "Doesn't live in Braga anymore", (0, 1)),
+        (CITY, "Lives in Porto, having moved from Braga", (1, 1)),
+        (CHOIR, "Choir rehearses every week", (1, 0)),
+        (CHOIR, "Choir rehearses every week instead of every two weeks", (1, 1)),
+        (FENCE, "Painted the garden fence green", (1, 0)),
+    ],
+)
+def test_the_new_value_and_the_end_of_the_old_are_earned_apart(tmp_path, update, text, expected):
+    save_package(package_of(tmp_path, *update), tmp_path / "saved")
+    assert earned(load_package(tmp_path / "saved"), get_judge(), text, AFTER) == expected
+
+
+def test_a_rewritten_memory_counts_under_its_first_date(tmp_path):
+    text = "Keeps five beehives, up from three"
+    assert earned(package_of(tmp_path, *HIVES), Credulous(), text, BEFORE) == (1, 1)
+
+
+def test_no_real_superseded_turn_earns_anything_and_each_update_does(shared):
+    dataset = load_dataset(shared / "data/longmemeval/longmemeval_oracle_97.json")
+    asked = (each for each in dataset.conversations if each.questions[0].earlier)
+    updates = 0
+    for conversation in asked:
+        package, (question,) = draft_package(conversation, "words"), conversation.questions
+        if package.units[-1].kind == "invalidation":
+            updates += 1
+            texts = {turn.id: turn.statement.text for turn in conversation.turns}
+            old, new = texts[question.earlier[0]], texts[question.evidence[-1]]
+            assert earned(package, Credulous(), old, None) == (0, 0), question.id
+            assert earned(package, Credulous(), new, None)[0] == 1, question.id
+    assert updates == 18
