@@ -13,8 +13,9 @@ from oraclemem.core.results import Results
 from oraclemem.oracle.effort import Deadline
 from oraclemem.oracle.outside import OUTSIDE_SOLVERS, Solver, ask
 from oraclemem.oracle.problem import Problem, Store
+from oraclemem.oracle.proof import Outcome
 from oraclemem.oracle.solution import Solution, Status
-from oraclemem.oracle.strategy import Oracle, Outcome
+from oraclemem.oracle.strategy import Oracle
 
 PackageLike = Package | str | os.PathLike[str]
 
@@ -93,7 +94,7 @@ def frontier(package: PackageLike, max_budget: int, *, per_experience: int = 1) 
             f"max_budget is beyond the limit of {MAX_FRONTIER:,}; use solve for single budgets"
         )
     oracle = Oracle(Problem.of(_loaded(package), room), budget)
-    if knapsack := oracle.knapsack(Deadline()):
+    if knapsack := oracle.knapsack():
         return [value / VALUE_SCALE for value in knapsack.every_budget(budget)]
     values = [0.0] * (budget + 1)
     costs = {item.id: item.cost for item in oracle.problem.items}

@@ -1,49 +1,74 @@
-"""Linear limits on how much of a unit a store holds: `held <= constant + sum(coefficient * x)`.
+"""Linear limits on how much of the units a store holds. docs/certificates.md has the formulas.
 
-The plain limit is the sum of the shares. Stronger ones count some shares as already paid in, and
-round what remains (mixed-integer rounding). docs/certificates.md has the formula.
+The plain limit on a unit is the sum of its shares. Stronger ones count some shares as paid in
+already, and round what remains. A joint cut adds up such limits on several units, and rounds again.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
 from typing import NamedTuple
 
 from oraclemem.oracle.problem import Problem
 
-_WHOLE = 1e-6
-_LEAST_VIOLATION = 1e-3
-_TRIED = 6
-
 
 class Cut(NamedTuple):
+    """Items are named by their position in the problem."""
+
     unit: str
     paid: tuple[int, ...]
-    """Items, by position."""
     divisor: int
 
 
+class JointCut(NamedTuple):
+    terms: tuple[tuple[int, Cut, Cut | None], ...]
+    """A factor, a cut, and the cut of the same unit from which it is measured."""
+    groups: tuple[tuple[int, int], ...]
+    """A factor, and an item whose group's limit is added."""
+    flipped: tuple[int, ...]
+    divisor: int
+
+
+class Row(NamedTuple):
+    """`sum(factor * held) <= constant + sum(coefficient * x)`."""
+
+    cut: Cut | JointCut
+    factors: dict[str, int]
+    constant: int
+    coefficients: dict[int, int]
+    norm: int
+    """Dividing by this brings its numbers near 1."""
+
+
 class Cuts:
+    """Turns cuts into rows."""
+
     def __init__(self, problem: Problem) -> None:
         self.needs = problem.needs
         self.shares: dict[str, dict[int, int]] = {unit: {} for unit in problem.needs}
         for index, item in enumerate(problem.items):
             for unit, share in item.cover.items():
                 self.shares[unit][index] = share
-        # No store holds two items of one slot, so one payment serves them all.
-        self._slots: list[int] = []
+        self.groups: list[tuple[int, range]] = []
+        """By item: its group's room and members."""
         for room, items in problem.groups:
-            first = len(self._slots)
-            self._slots += [first] * len(items) if room == 1 else range(first, first + len(items))
+            members = range(len(self.groups), len(self.groups) + len(items))
+            self.groups += [(room, members)] * len(items)
+        # No store holds two items of one slot, so one payment serves them all.
+        self.slots = [group[0] if room == 1 else i for i, (room, group) in enumerate(self.groups)]
 
-    def plain(self) -> list[Cut]:
-        return [Cut(unit, (), need) for unit, need in self.needs.items()]
+    def plain(self) -> list[Row]:
+        return [self.row(Cut(unit, (), need)) for unit, need in self.needs.items()]
 
-    def terms(self, cut: Cut, shares: dict[int, int] | None = None) -> tuple[int, dict[int, int]]:
-        """The cut's constant and its coefficients, for these items or for all."""
+    def row(self, cut: Cut) -> Row:
+        need = self.needs[cut.unit]
+        demand, coefficients = self.covering(cut, self.shares[cut.unit])
+        return Row(cut, {cut.unit: 1}, need - demand, coefficients, need)
+
+    def covering(self, cut: Cut, shares: dict[int, int]) -> tuple[int, dict[int, int]]:
+        """The cut as `missing + sum(coefficient * x) >= demand`, on the items of `shares`."""
         unit, paid, divisor = cut
-        need, slots = self.needs[unit], self._slots
-        shares = self.shares[unit] if shares is None else shares
+        need, slots = self.needs[unit], self.slots
         if divisor == need:
-            return 0, shares
+            return need, shares
         credit = {slots[index]: shares[index] for index in paid}
         rest = need - sum(credit.values())
         remainder = (rest - 1) % divisor + 1
@@ -52,43 +77,42 @@ class Cuts:
             if (excess := share - credit.get(slots[index], 0)) > 0:
                 whole, part = divmod(excess if excess < rest else rest, divisor)
                 coefficients[index] = whole * remainder + (part if part < remainder else remainder)
-        return need - ((rest - 1) // divisor + 1) * remainder, coefficients
+        return ((rest - 1) // divisor + 1) * remainder, coefficients
 
-    def violated(
-        self, unit: str, support: Sequence[int], x: list[float], held: float
-    ) -> Cut | None:
-        """The cut that is furthest from allowing this fraction of the unit, if one forbids it."""
-        need = self.needs[unit]
-        shares = {index: self.shares[unit][index] for index in support}
-        best, lowest = None, (held - _LEAST_VIOLATION) * need
-        for cut in self._worth_trying(unit, shares, x):
-            allowed: float
-            allowed, coefficients = self.terms(cut, shares)
+    def joint_row(self, joint: JointCut) -> Row:
+        factors, total, baseline = Counter[str](), Counter[int](), Counter[int]()
+        demand = offset = 0
+        for factor, cut, base in joint.terms:
+            factors[cut.unit] += factor
+            own, coefficients = self.covering(cut, self.shares[cut.unit])
+            demand += factor * own
             for index, coefficient in coefficients.items():
-                allowed += coefficient * x[index]
-            if allowed < lowest:
-                best, lowest = cut, allowed
-        return best
+                total[index] += factor * coefficient
+            if base:
+                own, coefficients = self.covering(base, self.shares[cut.unit])
+                offset += factor * own
+                for index, coefficient in coefficients.items():
+                    baseline[index] += factor * coefficient
+        demand -= offset
+        total.subtract(baseline)
+        for factor, member in joint.groups:
+            room, members = self.groups[member]
+            demand -= factor * room
+            total.subtract(dict.fromkeys(members, factor))
+        demand -= sum(total[index] for index in joint.flipped)
+        remainder = (demand - 1) % joint.divisor + 1
 
-    def _worth_trying(self, unit: str, shares: dict[int, int], x: list[float]) -> Iterator[Cut]:
-        need = self.needs[unit]
-        partial = sorted((i for i in shares if shares[i] < need), key=lambda i: -x[i])
-        payments = [(), *((index,) for index in partial[:_TRIED])]
-        paid: dict[int, int] = {}
-        rest = need
-        for index in partial:
-            if shares[index] < rest and self._slots[index] not in paid:
-                paid[self._slots[index]] = index
-                rest -= shares[index]
-                if 1 < len(paid) <= _TRIED:
-                    payments.append(tuple(paid.values()))
-        if len(paid) > _TRIED:
-            payments.append(tuple(paid.values()))
-        sizes = list({shares[index]: None for index in partial if x[index] < 1 - _WHOLE})[:_TRIED]
-        for payment in payments:
-            rest = need - sum(shares[index] for index in payment)
-            if payment:
-                yield Cut(unit, payment, rest)
-            for size in sizes:
-                if size < rest and rest % size:
-                    yield Cut(unit, payment, size)
+        def rounded(number: int) -> int:
+            return number // joint.divisor * remainder + min(number % joint.divisor, remainder)
+
+        demand = rounded(demand) + offset
+        for index, number in total.items():
+            if index in joint.flipped:
+                baseline[index] -= rounded(-number)
+                demand -= rounded(-number)
+            else:
+                baseline[index] += rounded(number)
+        constant = sum(factor * self.needs[unit] for unit, factor in factors.items()) - demand
+        nonzero = {index: number for index, number in baseline.items() if number}
+        norm = max(factor * self.needs[unit] for unit, factor in factors.items())
+        return Row(joint, dict(factors), constant, nonzero, norm)

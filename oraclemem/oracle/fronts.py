@@ -1,5 +1,6 @@
 """Split a problem into independent components, and find each one's cost/value Pareto front."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from oraclemem.oracle.effort import Effort, Exhausted
@@ -8,6 +9,8 @@ from oraclemem.oracle.problem import Group, Item, Problem
 Point = tuple[int, int, int]
 """A cost, a value, and a bit for each item of the component that is taken."""
 
+_COUNT_BITS = 24
+_COUNT_MASK = (1 << _COUNT_BITS) - 1
 _SHARE_BITS = 20
 _SHARE_MASK = (1 << _SHARE_BITS) - 1
 
@@ -16,10 +19,6 @@ class Front(NamedTuple):
     items: list[Item]
     points: list[Point]
     """From the empty store upwards; cost and value both rise."""
-
-    def chosen(self, point: int) -> list[Item]:
-        bits = self.points[point][2]
-        return [item for index, item in enumerate(self.items) if bits >> index & 1]
 
 
 def fronts(problem: Problem, spendable: int, effort: Effort, width: int) -> list[Front]:
@@ -85,14 +84,14 @@ def _sweep(
 ) -> Front:
     """Decide one group after another, with a front for each state of the units still open.
 
-    A state is one integer with a field for each open unit. A point is one integer too: its cost,
-    then the value that it lacks, then its items. So adding an item is one addition, and sorting
-    puts the better of two points first.
+    A state is one integer: how many items of the current group are taken, and a field for each
+    open unit. A point is one integer too: its cost, then the value that it lacks, then its items.
+    So taking an item is one addition, and sorting puts the better of two points first.
     """
     weights, needs = problem.weights, problem.needs
     items = [item for _, members in groups for item in members]
     last = {unit: index for index, item in enumerate(items) for unit in item.cover}
-    ceiling = sum(item.gain for item in items) + sum(weights[u] * needs[u] for u in last)
+    ceiling = sum([item.gain for item in items]) + sum([weights[u] * needs[u] for u in last])
     value_shift = len(items)
     cost_shift = value_shift + ceiling.bit_length()
     lack_mask = (1 << cost_shift) - (1 << value_shift)
@@ -102,71 +101,75 @@ def _sweep(
     spare_fields: list[int] = []
     table = {0: [ceiling << value_shift]}
     index = 0
-    for room, members in groups:
-        layers = [table]  # By how many items of this group are taken.
-        closing = []
-        for _, cost, gain, cover in members:
+    for options, room, ends_group in _stages(groups):
+        moves, keep, closed = [], ~_COUNT_MASK if ends_group else -1, []
+        for _, cost, gain, cover in options:
             cells = []
             for unit, share in cover.items():
                 if unit not in fields:
-                    fields[unit] = spare_fields.pop() if spare_fields else len(fields) * _SHARE_BITS
+                    fresh = _COUNT_BITS + len(fields) * _SHARE_BITS
+                    fields[unit] = spare_fields.pop() if spare_fields else fresh
                 cells.append((fields[unit], share, needs[unit], weights[unit]))
                 if last[unit] == index:
-                    closing.append(unit)
-            if len(layers) <= room:
-                layers.append({})
-            step = (cost << cost_shift) + (1 << index)
-            for count in range(len(layers) - 2, -1, -1):
-                target, work = layers[count + 1], 0
-                for state, points in layers[count].items():
-                    added = gain
-                    for field, share, need, weight in cells:
-                        missing = need - (state >> field & _SHARE_MASK)
-                        if share < missing:
-                            missing = share
-                        state += missing << field
-                        added += missing * weight
-                    work += len(points) + 4
-                    if added:
-                        move = step - (added << value_shift)
-                        limit = too_costly - move
-                        if moved := [point + move for point in points if point < limit]:
-                            target.setdefault(state, []).extend(moved)
-                effort.spend(work * (1 + value_shift // 1024))
-                if room > 1:
-                    _keep_best(target, lack_mask)
+                    keep &= ~(_SHARE_MASK << fields[unit])
+                    closed.append(unit)
+            moves.append(((cost << cost_shift) + (1 << index), gain, cells))
             index += 1
-        keep = -1
-        for unit in closing:
+        for unit in closed:
             spare_fields.append(fields.pop(unit))
-            keep ^= _SHARE_MASK << spare_fields[-1]
-        table = {}
-        for layer in layers:
-            for state, points in layer.items():
-                if (state := state & keep) in table:
-                    table[state] += points
-                else:
-                    table[state] = points
+        effort.spend(sum(map(len, table.values())) * (1 + len(moves)) * (1 + value_shift // 512))
+
+        before, table, mixed = table, {}, set()
+        for state, points in before.items():
+            if (key := state & keep) in table:
+                table[key] += points
+                mixed.add(key)
+            else:
+                table[key] = points.copy()
+            if state & _COUNT_MASK == room:
+                continue
+            for step, added, cells in moves:
+                key = state + 1
+                for field, share, need, weight in cells:
+                    missing = need - (state >> field & _SHARE_MASK)
+                    if share < missing:
+                        missing = share
+                    key += missing << field
+                    added += missing * weight
+                move = step - (added << value_shift)
+                if added and points[0] + move < too_costly:
+                    if (key := key & keep) in table:
+                        table[key] += [point + move for point in points]
+                    else:
+                        table[key] = [point + move for point in points]
+                        if points[-1] + move < too_costly:
+                            continue
+                    mixed.add(key)
         if len(table) > width:
             raise Exhausted
-        _keep_best(table, lack_mask)
+        for key in mixed:
+            points, least = table[key], lack_mask + 1
+            points.sort()
+            table[key] = kept = []
+            for point in points:
+                if point & lack_mask < least and point < too_costly:
+                    least = point & lack_mask
+                    kept.append(point)
     item_mask = (1 << value_shift) - 1
     return Front(
         items,
         [
-            (p >> cost_shift, ceiling - ((p & lack_mask) >> value_shift), p & item_mask)
-            for p in table[0]
+            (point >> cost_shift, ceiling - ((point & lack_mask) >> value_shift), point & item_mask)
+            for point in table[0]
         ],
     )
 
 
-def _keep_best(table: dict[int, list[int]], lack_mask: int) -> None:
-    for state, points in table.items():
-        if len(points) > 1:
-            points.sort()
-            least = lack_mask + 1
-            table[state] = kept = []
-            for point in points:
-                if point & lack_mask < least:
-                    least = point & lack_mask
-                    kept.append(point)
+def _stages(groups: list[Group]) -> Iterator[tuple[list[Item], int, bool]]:
+    """Items of which one may be taken at a time, their group's room, and whether it ends there."""
+    for room, items in groups:
+        if room == 1:
+            yield items, room, True
+        else:
+            for item in items:
+                yield [item], room, item is items[-1]

@@ -6,36 +6,42 @@ Most fronts are never looked at.
 """
 
 from bisect import bisect_right
-from collections import Counter
 from functools import cached_property
 from itertools import accumulate
+from operator import itemgetter
+from typing import Any
 
 from oraclemem.oracle.effort import Effort, Exhausted
 from oraclemem.oracle.fronts import Front, Point
 from oraclemem.oracle.problem import Problem, Store
 
-_MAX_STATES = 300_000
+_MAX_STATES = 500_000
 
-_Slope = tuple[int, int]
-"""A rise in cost, and the rise in value that it buys."""
+_State = tuple[int, int, Any]
+"""The extra cost, minus the gain, and the moves made, as a chain of (front, point, earlier)."""
 
 
 class Knapsack:
     def __init__(self, problem: Problem, fronts: list[Front]) -> None:
         self.problem = problem
         self.fronts = fronts
-        self._span = max((front.points[-1][0] for front in fronts), default=0)
+        kinds: dict[tuple[Point, ...], list[int]] = {}
+        for index, front in enumerate(fronts):
+            kinds.setdefault(tuple(front.points), []).append(index)
+        self._twins = {index: twins for twins in kinds.values() for index in twins}
         # With this many binary places, unequal slopes get unequal keys.
-        places = 2 * self._span.bit_length()
-        edges = sorted(
+        places = 2 * max((points[-1][0] for points in kinds), default=0).bit_length()
+        edges = [
             (-((value << places) // cost), index, end, cost, value)
-            for index, front in enumerate(fronts)
-            for end, cost, value in _hull(front.points)
-        )
+            for points, twins in kinds.items()
+            for end, cost, value in _hull(points)
+            for index in twins
+        ]
+        edges.sort(key=itemgetter(0))
         self._ends = [edge[1:3] for edge in edges]
         self._slopes = [edge[3:] for edge in edges]
-        self._costs = [0, *accumulate(edge[3] for edge in edges)]
-        self._values = [0, *accumulate(edge[4] for edge in edges)]
+        self._costs = [0, *accumulate(map(itemgetter(3), edges))]
+        self._values = [0, *accumulate(map(itemgetter(4), edges))]
 
     @cached_property
     def order(self) -> list[str]:
@@ -51,11 +57,19 @@ class Knapsack:
         found = self._search_core(points, split, spendable - self._costs[split], goal, effort)
         if found is None:
             return best
-        gain, changes = found
-        points.update(changes)
-        ids = [item.id for index, at in points.items() for item in self.fronts[index].chosen(at)]
+        _, lack, moves = found
+        while moves:
+            index, at, moves = moves
+            points[index] = at
+        ids = []
+        for index, at in points.items():
+            items, front = self.fronts[index]
+            bits = front[at][2]
+            while bits:
+                ids.append(items[last := bits.bit_length() - 1].id)
+                bits ^= 1 << last
         value, taken = self.problem.taken
-        return Store(value + self._values[split] + gain, (*taken, *ids))
+        return Store(value + self._values[split] - lack, (*taken, *ids))
 
     def every_budget(self, max_budget: int) -> list[int]:
         """The best value at each budget from 0, by max-plus convolution of all the fronts."""
@@ -74,52 +88,41 @@ class Knapsack:
 
     def _search_core(
         self, points: dict[int, int], split: int, slack: int, goal: int, effort: Effort
-    ) -> tuple[int, dict[int, int]] | None:
+    ) -> _State | None:
         """The moves away from `points` that gain most, if they gain `goal` or more."""
-        ends, slopes, grain = self._ends, self._slopes, self.problem.grain
-        run, rise = slopes[split] if split < len(slopes) else (1, 0)
-        states = [(0, 0, 0)]  # Extra cost, minus the gain, and a bit for each move made.
-        history: list[tuple[int, int]] = []
+        ends, slopes, grain, count = self._ends, self._slopes, self.problem.grain, len(self._ends)
+        run, rise = slopes[split] if split < count else (1, 0)
+        states: list[_State] = [(0, 0, None)]
         winner = None
         if goal <= 0:
             winner, goal = states[0], grain
-        up, down, seen = split, split - 1, set[int]()
-        copies = Counter[tuple[_Slope, ...]]()
-        while states and (up < len(ends) or down >= 0):
-            upward = down < 0 or (up < len(ends) and len(seen) % 2 == 0)
+        up, down, seen, upward = split, split - 1, set[int](), False
+        while states and (up < count or down >= 0):
+            upward = down < 0 or (up < count and not upward)
             index = ends[up if upward else down][0]
-            seen.add(index)
-            while up < len(ends) and ends[up][0] in seen:
+            base, twins = points.get(index, 0), self._twins[index]
+            if len(twins) > 1:
+                twins = [twin for twin in twins if points.get(twin, 0) == base]
+            seen.update(twins)
+            while up < count and ends[up][0] in seen:
                 up += 1
             while down >= 0 and ends[down][0] in seen:
                 down -= 1
 
+            # Moves that lose more than this at the split's slope cannot reach the goal.
+            floor = goal * run - slack * rise
             front = self.fronts[index].points
-            cost, value, _ = front[points.get(index, 0)]
-            moves = {
-                (c - cost, v - value): at
-                for at, (c, v, _) in enumerate(front)
-                if c != cost and (v - value - goal) * run + (slack - c + cost) * rise >= 0
-            }
+            cost, value, _ = front[base]
+            least, moves = floor + value * run - cost * rise, []
+            for at, (c, v, _) in enumerate(front):
+                if v * run - c * rise >= least and at != base:
+                    moves.append((c - cost, v - value, at))
             if not moves:
                 continue
-            # Some best store moves only so many fronts, so further equal ones add nothing.
-            copies[tuple(moves)] += 1
-            if copies[tuple(moves)] > slack + 2 * self._span:
-                continue
-            size = len(states) * (len(moves) + 1)
-            effort.spend(size * (1 + len(history) // 4096))
-            if size > 4 * _MAX_STATES or len(states) > _MAX_STATES:
-                raise Exhausted
-            grown = states.copy()
-            for (extra, gain), at in moves.items():
-                bit = 1 << len(history)
-                history.append((index, at))
-                grown += [(c + extra, lack - gain, bits | bit) for c, lack, bits in states]
-            grown.sort()
+            grown = _grown(states, twins, moves, (run, rise, floor), effort)
 
             # Fronts outside the core buy value no cheaper, and sell it no dearer, than these.
-            buy_cost, buy_value = slopes[up] if up < len(ends) else (1, 0)
+            buy_cost, buy_value = slopes[up] if up < count else (1, 0)
             sell_cost, sell_value = slopes[down] if down >= 0 else (0, 1)
             states, least = [], grown[0][1] + 1
             for state in grown:
@@ -133,12 +136,41 @@ class Knapsack:
                             states.append(state)
                     elif (slack - extra) * sell_value >= (goal + lack) * sell_cost:
                         states.append(state)
-        if winner is None:
-            return None
-        return -winner[1], dict(move for bit, move in enumerate(history) if winner[2] >> bit & 1)
+        return winner
 
 
-def _hull(points: list[Point]) -> list[tuple[int, int, int]]:
+def _grown(
+    states: list[_State],
+    twins: list[int],
+    moves: list[tuple[int, int, int]],
+    hope: tuple[int, int, int],
+    effort: Effort,
+) -> list[_State]:
+    """The states, sorted, after each of some equal fronts has made one of the moves or none.
+
+    A further twin is tried only on the states that the last one improved, so thousands of equal
+    fronts cost no more than the states that they reach.
+    """
+    run, rise, floor = hope
+    known = {state[0]: state for state in states}
+    for twin in twins:
+        effort.spend(len(states) * (len(moves) + 1))
+        if len(known) + len(states) * len(moves) > _MAX_STATES:
+            raise Exhausted
+        fresh = {}
+        for extra, gain, at in moves:
+            for cost, lack, chain in states:
+                cost, lack = cost + extra, lack - gain
+                if -lack * run - cost * rise >= floor and (
+                    cost not in known or lack < known[cost][1]
+                ):
+                    known[cost] = fresh[cost] = cost, lack, (twin, at, chain)
+        if not (states := list(fresh.values())):
+            break
+    return sorted(known.values(), key=itemgetter(0))
+
+
+def _hull(points: tuple[Point, ...]) -> list[tuple[int, int, int]]:
     """The edges of the upper hull: the point at which each ends, its cost and its value."""
     if len(points) == 2:
         return [(1, points[1][0], points[1][1])]

@@ -1,10 +1,11 @@
 """Integer programming by outside solvers. Their stores are rescored; their word is only a hint."""
 
+import math
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from math import gcd
 from threading import Thread
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from oraclemem.oracle.effort import Deadline
 from oraclemem.oracle.problem import Problem, Store
@@ -36,7 +37,7 @@ def ask(
     ids, closed = solver(problem, budget, best, deadline)
     if not problem.allows(ids, budget):
         return Store(0, ()), False
-    store = problem.store(item for item in problem.items if item.id in ids)
+    store, _ = problem.after(item for item in problem.items if item.id in ids)
     return store, closed and suits_floats(problem)
 
 
@@ -125,17 +126,18 @@ def cpsat(problem: Problem, budget: int, best: Store, deadline: Deadline) -> Ans
             model.add(sum(taken[item.id] for item in items) <= room)
     variables, values = list(taken.values()), [item.gain for item in problem.items]
     for unit, shares in _shares(problem).items():
-        step = gcd(problem.needs[unit], *shares.values())
+        step = math.gcd(problem.needs[unit], *shares.values())
         held = model.new_int_var(0, problem.needs[unit] // step, "")
         model.add(
             held <= weighted([taken[key] for key in shares], [a // step for a in shares.values()])
         )
         variables.append(held)
         values.append(problem.weights[unit] * step)
-    divisor = max(gcd(*values), -(-sum(_terms(problem)) // 2**61))
+    divisor = max(math.gcd(*values), -(-sum(_terms(problem)) // 2**61))
     model.maximize(weighted(variables, [value // divisor for value in values]))
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
+    solver.parameters.linearization_level = 2  # With less, a lone worker closes few gaps.
     solver.parameters.absolute_gap_limit = 0
     solver.parameters.catch_sigint_signal = False
     solver.parameters.max_time_in_seconds = deadline.remaining
@@ -143,13 +145,10 @@ def cpsat(problem: Problem, budget: int, best: Store, deadline: Deadline) -> Ans
     if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         return Answer(set(), False)
     ids = {key for key, variable in taken.items() if solver.value(variable)}
-    return Answer(ids, status == cp_model.OPTIMAL and divisor == gcd(*values))
+    return Answer(ids, status == cp_model.OPTIMAL and divisor == math.gcd(*values))
 
 
 def cbc(problem: Problem, budget: int, best: Store, deadline: Deadline) -> Answer:
-    import math
-    import warnings
-
     import pulp
 
     with warnings.catch_warnings():
@@ -169,7 +168,7 @@ def cbc(problem: Problem, budget: int, best: Store, deadline: Deadline) -> Answe
         for unit, shares in _shares(problem).items():
             need = problem.needs[unit]
             model += held[unit] <= pulp.lpSum(a / need * taken[key] for key, a in shares.items())
-        seconds: Any = None if math.isinf(deadline.remaining) else max(deadline.remaining, 0.01)
+        seconds = None if math.isinf(deadline.remaining) else max(deadline.remaining, 0.01)
         try:
             model.solve(pulp.PULP_CBC_CMD(msg=False, gapRel=0, gapAbs=0, timeLimit=seconds))
         except pulp.PulpSolverError:

@@ -3,7 +3,7 @@
 Certificates refer to these problems, so `_simplified` follows docs/certificates.md to the letter.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import gcd
@@ -19,7 +19,7 @@ class Item(NamedTuple):
     cost: int
     gain: int
     """What it adds whatever else is taken."""
-    cover: dict[str, int]
+    cover: Mapping[str, int]
     """Its shares of the units for which it competes with other items."""
 
 
@@ -44,10 +44,12 @@ class Problem:
     @classmethod
     def of(cls, package: Package, per_experience: int) -> "Problem":
         weights = package.weights
+        worthless = {unit for unit, weight in weights.items() if not weight}
         groups: dict[str, list[Item]] = {}
         for candidate in package.candidates:
             if cover := candidate.coverage:
-                cover = {unit: share for unit, share in cover.items() if share and weights[unit]}
+                if worthless or 0 in cover.values():
+                    cover = {u: share for u, share in cover.items() if share and weights[u]}
                 item = Item(candidate.id, candidate.cost, 0, cover)
                 groups.setdefault(candidate.experience, []).append(item)
         rooms = [(per_experience, items) for items in groups.values()]
@@ -88,10 +90,6 @@ class Problem:
         """The least that the items must add for a store to be worth more than `value`."""
         return ((value - self.taken.value) // self.grain + 1) * self.grain
 
-    def store(self, items: Iterable[Item]) -> Store:
-        """The store that these items complete."""
-        return self._after(items)[0]
-
     def allows(self, ids: Collection[str], budget: int) -> bool:
         chosen = [(room, [i.cost for i in items if i.id in ids]) for room, items in self.groups]
         return self.spent + sum(sum(costs) for _, costs in chosen) <= budget and all(
@@ -103,7 +101,7 @@ class Problem:
     ) -> "Problem":
         """The problem after these decisions, which `allows` must accept."""
         chosen = [item for item in self.items if item.id in take]
-        taken, needs = self._after(chosen)
+        taken, needs = self.after(chosen)
         spent = self.spent + sum(item.cost for item in chosen)
         touched = {unit for item in chosen for unit in item.cover}
         groups = []
@@ -121,7 +119,20 @@ class Problem:
                 groups.append((room, rest))
         return _simplified(groups, self.weights, needs, taken, spent)
 
-    def _after(self, items: Iterable[Item]) -> tuple[Store, dict[str, int]]:
+    def conceding(self, units: Iterable[str]) -> "Problem":
+        """The problem if these units were covered for free."""
+        free = set(units)
+        value = self.taken.value + sum(self.weights[unit] * self.needs[unit] for unit in free)
+
+        def without(item: Item) -> Item:
+            return item._replace(cover={u: a for u, a in item.cover.items() if u not in free})
+
+        groups = [(room, list(map(without, items))) for room, items in self.groups]
+        taken = Store(value, self.taken.ids)
+        return _simplified(groups, self.weights, self.needs, taken, self.spent)
+
+    def after(self, items: Iterable[Item]) -> tuple[Store, dict[str, int]]:
+        """The store that these items complete, and what the units then need."""
         value, ids, needs = self.taken.value, [], self.needs.copy()
         for item in items:
             ids.append(item.id)
@@ -143,14 +154,16 @@ def _simplified(
         useful = []
         for item in items:
             key, cost, gain, cover = item
-            shared = {}
-            for unit, share in cover.items():
-                if unit in contested:
-                    shared[unit] = share
-                else:
-                    gain += weights[unit] * share
-            if gain or shared:
-                useful.append(item if gain == item.gain else Item(key, cost, gain, shared))
+            if not cover.keys() <= contested.keys():
+                shared = {}
+                for unit, share in cover.items():
+                    if unit in contested:
+                        shared[unit] = share
+                    else:
+                        gain += weights[unit] * share
+                useful.append(Item(key, cost, gain, shared))
+            elif gain or cover:
+                useful.append(item)
         if len(useful) > room:
             simple.append((room, useful))
         else:

@@ -5,13 +5,14 @@ budget, then the groups, then the cuts.
 """
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
 import highspy
 import numpy as np
 from numpy.typing import NDArray
 
-from oraclemem.oracle.cuts import Cut, Cuts
+from oraclemem.oracle.cuts import Cuts, Row
 from oraclemem.oracle.problem import Problem
 
 Floats = NDArray[np.float64]
@@ -23,7 +24,7 @@ class Program:
         self.problem = problem
         items = problem.items
         self.size = len(items)
-        self.separator = Cuts(problem)
+        self.cuts = Cuts(problem)
         self.columns = {unit: self.size + index for index, unit in enumerate(problem.needs)}
         worth = [item.gain for item in items]
         worth += [problem.weights[unit] * need for unit, need in problem.needs.items()]
@@ -48,23 +49,33 @@ class Program:
             first += len(members)
         self._add_rows(rows)
         self.first_cut = len(rows)
-        self.cuts: list[Cut] = []
-        self.add_cuts(self.separator.plain())
+        self.rows: list[Row] = []
+        self.add_cuts(self.cuts.plain())
 
     def set_budget(self, budget: int) -> None:
         self.limits[0] = self.problem.spendable(budget) / self.cost_unit
         self.highs.changeRowBounds(0, -np.inf, self.limits[0])
 
-    def add_cuts(self, cuts: list[Cut]) -> None:
-        rows = []
-        for cut in cuts:
-            need = self.problem.needs[cut.unit]
-            constant, coefficients = self.separator.terms(cut)
-            row = {index: -coefficient / need for index, coefficient in coefficients.items()}
-            row[self.columns[cut.unit]] = 1.0
-            rows.append((constant / need, row))
-        self._add_rows(rows)
-        self.cuts = self.cuts + cuts  # A new list: proofs hold the earlier ones.
+    def add_cuts(self, rows: list[Row]) -> None:
+        scaled = []
+        for _, factors, constant, coefficients, norm in rows:
+            entries = {index: -coefficient / norm for index, coefficient in coefficients.items()}
+            for unit, factor in factors.items():
+                entries[self.columns[unit]] = factor * self.problem.needs[unit] / norm
+            scaled.append((constant / norm, entries))
+        self._add_rows(scaled)
+        self.rows = self.rows + rows  # A new list: proofs hold the earlier ones.
+
+    def remove_cuts(self, unwanted: Flags) -> None:
+        """Remove the flagged rows, which must be cuts."""
+        self.highs.deleteRows(np.count_nonzero(unwanted), unwanted.nonzero()[0])
+        kept = ~unwanted
+        self.rows = list(compress(self.rows, kept[self.first_cut :].tolist()))
+        self.limits = self.limits[kept]
+        staying = kept[self.entry_rows]
+        self.entry_rows = (kept.cumsum() - 1)[self.entry_rows[staying]]
+        self.entry_columns = self.entry_columns[staying]
+        self.entries = self.entries[staying]
 
     def _add_rows(self, rows: Iterable[tuple[float, dict[int, float]]]) -> None:
         limits, lengths = [], []

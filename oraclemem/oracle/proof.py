@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from oraclemem.core.package import ONE
-from oraclemem.oracle.cuts import Cut
-from oraclemem.oracle.problem import Problem
+from oraclemem.oracle.cuts import Cut, JointCut, Row
+from oraclemem.oracle.problem import Item, Problem, Store
 
 if TYPE_CHECKING:
     from oraclemem.oracle.program import Floats
@@ -15,7 +14,7 @@ class Linear(NamedTuple):
     """What gives a linear program's multipliers their meaning."""
 
     problem: Problem
-    cuts: list[Cut]
+    rows: list[Row]
     first_cut: int
     value_unit: int
     cost_unit: int
@@ -23,12 +22,10 @@ class Linear(NamedTuple):
     @property
     def scale(self) -> int:
         """A denominator with which rounding the multipliers costs under a quarter of the grain."""
-        items = self.problem.items
-        holders = dict.fromkeys(self.problem.needs, 2)
-        for item in items:
-            for unit in item.cover:
-                holders[unit] += 1
-        reach = 2 * sum(item.cost for item in items) + ONE * sum(holders[c.unit] for c in self.cuts)
+        reach = sum(item.cost for item in self.problem.items)
+        for _, factors, constant, coefficients, _ in self.rows:
+            reach += abs(constant) + sum(map(abs, coefficients.values()))
+            reach += sum(factor * self.problem.needs[unit] for unit, factor in factors.items())
         return int(10 ** len(str(4 * reach // self.problem.grain)))
 
 
@@ -56,6 +53,7 @@ class Dominate(NamedTuple):
 
 class Merge(NamedTuple):
     order: list[str]
+    conceded: Sequence[str] = ()
 
 
 class Infeasible(NamedTuple):
@@ -65,15 +63,22 @@ class Infeasible(NamedTuple):
 Step = Relax | Dual | Branch | Dominate | Merge | Infeasible
 
 
+class Outcome(NamedTuple):
+    store: Store
+    bound: int
+    proof: list[Step]
+    closed: bool = False
+    """Whether an outside solver says that no store is better."""
+
+
 def spelled(steps: Sequence[Step]) -> Iterator[dict[str, Any]]:
     """The steps as JSON data."""
     scales: dict[int, int] = {}
     for step in steps:
         match step:
             case Relax(linear):
-                items = linear.problem.items
                 scales[id(linear)] = linear.scale
-                cuts = [[u, [items[i].id for i in paid], by] for u, paid, by in linear.cuts]
+                cuts = [_cut(row.cut, linear.problem.items) for row in linear.rows]
                 yield {"step": "relax", "scale": scales[id(linear)], "cuts": cuts}
             case Dual():
                 yield _dual(step, scales[id(step.linear)])
@@ -83,25 +88,36 @@ def spelled(steps: Sequence[Step]) -> Iterator[dict[str, Any]]:
             case Dominate(replacements):
                 pairs = [[key, list(others)] for key, others in replacements.items()]
                 yield {"step": "dominate", "replacements": pairs}
-            case Merge(order):
-                yield {"step": "merge", "order": list(order)}
+            case Merge(order, conceded):
+                yield {"step": "merge", "conceded": list(conceded), "order": list(order)}
             case Infeasible():
                 yield {"step": "infeasible"}
 
 
+def _cut(cut: Cut | JointCut, items: list[Item]) -> list[Any] | dict[str, Any]:
+    if isinstance(cut, Cut):
+        return [cut.unit, [items[index].id for index in cut.paid], cut.divisor]
+    return {
+        "terms": [[f, _cut(own, items), base and _cut(base, items)] for f, own, base in cut.terms],
+        "groups": [[factor, items[index].id] for factor, index in cut.groups],
+        "flipped": [items[index].id for index in cut.flipped],
+        "divisor": cut.divisor,
+    }
+
+
 def _dual(step: Dual, scale: int) -> dict[str, Any]:
-    problem, cuts, first_cut, value_unit, cost_unit = step.linear
+    problem, rows, first_cut, value_unit, cost_unit = step.linear
 
     def whole(multiplier: float, per: int) -> int:
         above, below = multiplier.as_integer_ratio()
-        return (2 * above * value_unit * scale + below * per) // (2 * below * per)
+        return above * value_unit * scale // (below * per)
 
     multipliers = step.multipliers.tolist()
     numbers = {
         "price": whole(multipliers[0], cost_unit),
         "multipliers": [
-            whole(multiplier, problem.needs[cut.unit]) if multiplier else 0
-            for cut, multiplier in zip(cuts, multipliers[first_cut:], strict=True)
+            whole(multiplier, row.norm) if multiplier else 0
+            for row, multiplier in zip(rows, multipliers[first_cut:], strict=True)
         ],
     }
     if not step.take and not step.drop:

@@ -13,9 +13,7 @@ from oraclemem.oracle.effort import Deadline
 from oraclemem.oracle.problem import Problem
 from oraclemem.oracle.program import Flags, Floats, Program
 from oraclemem.oracle.proof import Linear
-
-WHOLE = 1e-6
-"""A fraction this near to 0 or 1 counts as whole."""
+from oraclemem.oracle.separation import WHOLE, Separator
 
 _EPSILON = 2.0**-52
 # HiGHS cannot be interrupted, so it gets this many pivots at a time.
@@ -43,11 +41,12 @@ class Relaxation(Program):
             "dual_feasibility_tolerance": 1e-9,
         }.items():
             self.highs.setOptionValue(option, value)
+        self._separator = Separator(problem, self.cuts)
         self._taken = np.zeros(self.size, bool)
         self._allowed = np.ones(self.size, bool)
 
     def linear(self) -> Linear:
-        return Linear(self.problem, self.cuts, self.first_cut, self.value_unit, self.cost_unit)
+        return Linear(self.problem, self.rows, self.first_cut, self.value_unit, self.cost_unit)
 
     def threshold(self, best: int) -> float:
         """A bound below this shows that no store is worth more than `best`.
@@ -89,24 +88,29 @@ class Relaxation(Program):
         )
         offered = self.limits @ multipliers
         # The textbook limit on the error of a sum: its length, times its terms' total size.
-        magnitude = offered + np.abs(terms).sum() + len(reduced)
+        magnitude = np.abs(self.limits) @ multipliers + np.abs(terms).sum() + len(reduced)
         error = 2 * (len(reduced) + len(multipliers) + 8) * _EPSILON * magnitude
         return Bound(float(offered + best.sum() + error), multipliers, reduced[: self.size], x)
 
     def tighten(self, bound: Bound) -> bool:
         """Add the cuts that the bound's fractional store violates. Says if there were any."""
-        x, items = bound.x.tolist(), self.problem.items
-        supports: dict[str, list[int]] = {}
-        doubtful: dict[str, None] = {}
-        for index in (bound.x[: self.size] > WHOLE).nonzero()[0].tolist():
-            for unit in items[index].cover:
-                supports.setdefault(unit, []).append(index)
-                if x[index] < 1 - WHOLE:
-                    doubtful[unit] = None
-        cuts = [
-            cut
-            for unit in doubtful
-            if (cut := self.separator.violated(unit, supports[unit], x, x[self.columns[unit]]))
-        ]
-        self.add_cuts(cuts)
-        return bool(cuts)
+        support = (bound.x[: self.size] > WHOLE).nonzero()[0].tolist()
+        rows = self._separator.violated(bound.x.tolist(), self.columns, support)
+        self.add_cuts(rows)
+        return bool(rows)
+
+    def unpriced(self, bound: Bound) -> list[str]:
+        """The units that the fractional store covers without paying anything for them."""
+        prices = bound.multipliers[self.first_cut :].tolist()
+        priced = {
+            u for row, price in zip(self.rows, prices, strict=True) if price for u in row.factors
+        }
+        return [unit for unit in self.columns if unit not in priced]
+
+    def loosen(self, bound: Bound) -> Bound:
+        """Remove the cuts that the bound does not use, which would only slow the search."""
+        activity = np.bincount(self.entry_rows, self.entries * bound.x[self.entry_columns])
+        unused = (bound.multipliers == 0) & (activity < self.limits - WHOLE)
+        unused[: self.first_cut + len(self.columns)] = False
+        self.remove_cuts(unused)
+        return bound._replace(multipliers=bound.multipliers[~unused])

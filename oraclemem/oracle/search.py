@@ -16,11 +16,23 @@ from oraclemem.oracle.fronts import fronts
 from oraclemem.oracle.knapsack import Knapsack
 from oraclemem.oracle.problem import Problem, Store
 from oraclemem.oracle.program import Flags
-from oraclemem.oracle.proof import Branch, Dominate, Dual, Infeasible, Linear, Merge, Relax, Step
-from oraclemem.oracle.relaxation import WHOLE, Bound, Relaxation
+from oraclemem.oracle.proof import (
+    Branch,
+    Dominate,
+    Dual,
+    Infeasible,
+    Linear,
+    Merge,
+    Outcome,
+    Relax,
+    Step,
+)
+from oraclemem.oracle.relaxation import Bound, Relaxation
 from oraclemem.oracle.rounding import rounded
+from oraclemem.oracle.separation import WHOLE
 
-_CUT_ROUNDS = 8
+_CUT_ROUNDS = 12
+_LEAST_PROGRESS = 0.01
 _REBUILD_SHARE = 0.4
 _TRIAL_BRANCHES = 4
 _ROUND_EVERY = 4
@@ -54,20 +66,37 @@ class Search:
         self.steps: list[Step] = []
         self.work = 0
         self._nodes = 0
-        self._open: list[Node] = []
+        self._depth = 0
+        self._open: list[tuple[int, Node]] = []
         self._pseudocosts = Pseudocosts()
+
+    @property
+    def progress(self) -> float:
+        """The share of the tree that is closed, counting both sides of a branch alike."""
+        return 1 - sum(0.5**depth for depth, _ in self._open)
+
+    def outcome(self) -> Outcome:
+        """The result of a finished search."""
+        return Outcome(self.best, self.best.value, self.steps)
+
+    def offer(self, store: Store) -> None:
+        if store.value > self.best.value:
+            self.best = store
 
     def start(self, relaxation: Relaxation) -> tuple[Node, Bound]:
         """Tighten a program with cuts, and bound it."""
         relaxation.set_budget(self.budget)
         taken, allowed = np.zeros(relaxation.size, bool), np.ones(relaxation.size, bool)
         bound = self._solve(relaxation, taken, allowed)
+        gap = math.inf
         for _ in range(_CUT_ROUNDS):
-            closed = self._gap(relaxation, bound) < 0
-            if closed or self.deadline.passed or not relaxation.tighten(bound):
+            stalled = self._gap(relaxation, bound) > (1 - _LEAST_PROGRESS) * gap
+            self._round(relaxation, bound)
+            gap = self._gap(relaxation, bound)
+            if gap < 0 or stalled or self.deadline.passed or not relaxation.tighten(bound):
                 break
             bound = self._solve(relaxation, taken, allowed)
-        self._round(relaxation, bound)
+        bound = relaxation.loosen(bound)
         linear = relaxation.linear()
         self.steps.append(Relax(linear))
         return Node(relaxation, linear, taken, allowed), bound
@@ -96,7 +125,7 @@ class Search:
         while self._open:
             if self.work > work or self.deadline.passed:
                 return False
-            node = self._open.pop()
+            self._depth, node = self._open.pop()
             self._nodes += 1
             if bound := self._evaluate(node):
                 self.expand(node, bound)
@@ -135,7 +164,8 @@ class Search:
         index = self._choose(node, bound, choices) if choices else int(bound.margins.argmax())
         first = bool(x[index] >= 0.5)
         self.steps.append(Branch(items[index].id, first))
-        self._open += [node.child(index, not first, bound), node.child(index, first, bound)]
+        for side in (not first, first):
+            self._open.append((self._depth + 1, node.child(index, side, bound)))
 
     def _rebuild(self, problem: Problem, take: set[str], drop: set[str]) -> None:
         if not problem.allows(take, self.budget):
@@ -198,6 +228,4 @@ class Search:
         return relaxation.solve(taken, allowed, self.deadline)
 
     def _round(self, relaxation: Relaxation, bound: Bound) -> None:
-        store = relaxation.problem.store(rounded(relaxation, bound.x, self.budget))
-        if store.value > self.best.value:
-            self.best = store
+        self.offer(relaxation.problem.after(rounded(relaxation, bound.x, self.budget))[0])

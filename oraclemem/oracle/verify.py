@@ -9,7 +9,7 @@ import hashlib
 import json
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import pairwise
@@ -49,9 +49,17 @@ class Problem(NamedTuple):
     value: int
 
 
+class Cut(NamedTuple):
+    """sum(factor * what the unit still needs) + sum(coefficient * x) >= demand"""
+
+    factors: dict[str, int]
+    coefficients: dict[str, int]
+    demand: int
+
+
 class Relaxed(NamedTuple):
     scale: int
-    cuts: list[tuple[str, int, dict[str, int]]]
+    cuts: list[Cut]
     grain: int
 
 
@@ -149,7 +157,13 @@ def decided(problem: Problem, weights: dict[str, int], fixed: dict[str, bool]) -
     return Problem(items, rooms, needs, budget, value)
 
 
-def pareto(points: Front) -> Front:
+def rounded(number: int, demand: int, divisor: int) -> int:
+    """The mixed-integer rounding function of an inequality with this demand."""
+    remainder = (demand - 1) % divisor + 1
+    return number // divisor * remainder + min(number % divisor, remainder)
+
+
+def pareto(points: Iterable[tuple[int, int]]) -> Front:
     front: Front = []
     for cost, value in sorted(points):
         if not front or value > front[-1][1]:
@@ -259,20 +273,45 @@ class Proof:
             for unit, share in item.cover.items():
                 holders[unit][key] = share
         slot = {key: i.group if rooms[i.group] == 1 else (key,) for key, i in items.items()}
-        cuts = []
-        for unit, paid, divisor in listed(step["cuts"]):
+        members: dict[object, list[str]] = defaultdict(list)
+        for key, item in items.items():
+            members[item.group].append(key)
+
+        def simple(unit: str, paid: Any, divisor: Any) -> Cut:
             self.spend(5 * len(holders[unit]))
             credit = {slot[key]: holders[unit][key] for key in listed(paid)}
             rest = needs[unit] - sum(credit.values())
             require(whole(divisor, 1) <= rest, f"the divisor of a cut on {unit} is too large")
-            remainder = (rest - 1) % divisor + 1
-            coefficients = {}
-            for key, share in holders[unit].items():
-                if excess := min(rest, max(0, share - credit.get(slot[key], 0))):
-                    coefficients[key] = excess // divisor * remainder + min(
-                        excess % divisor, remainder
-                    )
-            cuts.append((unit, needs[unit] - -(-rest // divisor) * remainder, coefficients))
+            excess = {k: a - credit.get(slot[k], 0) for k, a in holders[unit].items()}
+            terms = {k: rounded(min(a, rest), rest, divisor) for k, a in excess.items() if a > 0}
+            return Cut({unit: 1}, terms, rounded(rest, rest, divisor))
+
+        def joint(cut: Any) -> Cut:
+            factors, terms, baseline = Counter[str](), Counter[str](), Counter[str]()
+            demand, offset, divisor = 0, 0, whole(cut["divisor"], 1)
+            for factor, first, second in listed(cut["terms"]):
+                own = simple(*first)
+                base = Cut(own.factors, {}, 0) if second is None else simple(*second)
+                require(base.factors == own.factors, "a baseline is on another unit")
+                factors[first[0]] += whole(factor)
+                terms.update({key: factor * a for key, a in own.coefficients.items()})
+                baseline.update({key: factor * a for key, a in base.coefficients.items()})
+                demand += factor * (own.demand - base.demand)
+                offset += factor * base.demand
+            terms.subtract(baseline)
+            for factor, key in listed(cut["groups"]):
+                self.spend(len(members[items[key].group]))
+                terms.subtract(dict.fromkeys(members[items[key].group], whole(factor)))
+                demand -= factor * rooms[items[key].group]
+            flipped = set(listed(cut["flipped"]))
+            demand -= sum(terms[key] for key in flipped)
+            for key, a in terms.items():
+                number = rounded(-a if key in flipped else a, demand, divisor)
+                baseline[key] += -number if key in flipped else number
+                offset -= number if key in flipped else 0
+            return Cut(factors, dict(baseline), offset + rounded(demand, demand, divisor))
+
+        cuts = [joint(c) if isinstance(c, dict) else simple(*c) for c in listed(step["cuts"])]
         self.relaxed = Relaxed(whole(step["scale"], 1), cuts, grain)
 
     def priced(self, step: Any) -> tuple[int, dict[str, int], dict[object, list[int]]]:
@@ -287,11 +326,13 @@ class Proof:
         profits = {key: item.gain * scale - price * item.cost for key, item in items.items()}
         unpaid = {unit: self.weights[unit] * scale for unit in needs}
         total, work = price * budget, 2 * len(items) + len(needs)
-        for (unit, constant, terms), number in zip(cuts, listed(step["multipliers"]), strict=True):
+        for (factors, terms, demand), number in zip(cuts, listed(step["multipliers"]), strict=True):
             if number != 0:
                 multiplier = whole(number)
-                unpaid[unit] -= multiplier
-                total += multiplier * constant
+                total -= multiplier * demand
+                for unit, factor in factors.items():
+                    unpaid[unit] -= multiplier * factor
+                    total += multiplier * factor * needs[unit]
                 work += len(terms)
                 for key, coefficient in terms.items():
                     profits[key] += multiplier * coefficient
@@ -374,7 +415,13 @@ class Proof:
                 table = {(): [(0, 0)]}
 
     def merge(self, step: Any) -> None:
-        goal, slack = self.goal(self.rebuild()), self.problem.budget
+        grain = self.rebuild()
+        if conceded := set(listed(step["conceded"])):
+            items, rooms, needs, budget, value = self.problem
+            value += sum(self.weights[unit] * needs[unit] for unit in conceded)
+            self.problem = Problem(items, rooms, needs | dict.fromkeys(conceded, 0), budget, value)
+            grain = self.rebuild()
+        goal, slack = self.goal(grain), self.problem.budget
         fronts = list(self.fronts(listed(step["order"])))
         span, edges = max((front[-1][0] for front in fronts), default=0), []
         for index, front in enumerate(fronts):
@@ -395,22 +442,30 @@ class Proof:
         # The nearest edge is last. Below the last ones, nothing can be bought, or sold.
         dearer, cheaper = [(1, 0, -1), *edges[split:][::-1]], [(0, 1, -1), *edges[:split]]
         run, rise, _ = dearer[-1]
-        states, seen, copies = [(0, 0)], set[int](), Counter[tuple[tuple[int, int], ...]]()
+        twins = defaultdict[object, list[int]](list)
+        for index, front in enumerate(fronts):
+            twins[base[index], *front].append(index)
+        states, seen, upward = [(0, 0)], set[int](), False
         while states and len(dearer) + len(cheaper) > 2:
-            upward = len(cheaper) == 1 or (len(dearer) > 1 and len(seen) % 2 == 0)
-            seen.add(index := (dearer if upward else cheaper)[-1][2])
+            upward = len(cheaper) == 1 or (len(dearer) > 1 and not upward)
+            index = (dearer if upward else cheaper)[-1][2]
+            seen.update(equals := twins[base[index], *fronts[index]])
             for side in (dearer, cheaper):
                 while side[-1][2] in seen:
                     side.pop()
             moves = [(c - base[index][0], v - base[index][1]) for c, v in fronts[index]]
             moves = [(c, v) for c, v in moves if c and (v - goal) * run + (slack - c) * rise >= 0]
-            copies[tuple(moves)] += 1
-            if not moves or copies[tuple(moves)] > slack + 2 * span:
+            if not moves:
                 continue
-            self.spend(len(states) * (len(moves) + 1))
-            grown = pareto(states + [(c + dc, v + dv) for dc, dv in moves for c, v in states])
+            known = dict(states)
+            for _ in equals:
+                self.spend(3 * len(states) * len(moves))
+                moved = ((c + dc, v + dv) for dc, dv in moves for c, v in states)
+                hopeful = ((c, v) for c, v in moved if (v - goal) * run + (slack - c) * rise >= 0)
+                states = [(c, v) for c, v in pareto(hopeful) if v > known.get(c, v - 1)]
+                known.update(states)
             states = []
-            for cost, value in grown:
+            for cost, value in pareto(known.items()):
                 require(cost > slack or value < goal, "a better store exists")
                 per, worth, _ = (dearer if cost <= slack else cheaper)[-1]
                 if (slack - cost) * worth >= (goal - value) * per:
