@@ -1,0 +1,33 @@
+"""What some work would ask of a model, worked out before any call is made."""
+
+from dataclasses import dataclass, field
+
+from oraclemem.llm.transport import Tokens
+
+BYTES_PER_TOKEN = 4
+
+
+@dataclass
+class Estimate:
+    """It leaves out retries and a model's hidden reasoning."""
+
+    model: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = 0
+    to_send: set[str] = field(default_factory=set, repr=False)
+    cached: set[str] = field(default_factory=set, repr=False)
+
+    def add(self, key: str, tokens: Tokens, cost: float | None) -> None:
+        if key not in self.to_send:
+            self.to_send.add(key)
+            self.input_tokens += tokens.input
+            self.output_tokens += tokens.output
+            self.cost_usd = None if cost is None else (self.cost_usd or 0) + cost
+
+    def __str__(self) -> str:
+        cost = "price unknown" if self.cost_usd is None else f"about ${self.cost_usd:.4f}"
+        return (
+            f"{self.model}: {len(self.to_send):,} calls to make and {len(self.cached):,} cached; "
+            f"about {self.input_tokens:,} tokens in and {self.output_tokens:,} out; {cost}"
+        )

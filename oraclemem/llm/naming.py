@@ -1,0 +1,19 @@
+"""Tables of judges and builders, in which one entry stands for every model."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from oraclemem.core.errors import look_up
+from oraclemem.llm.client import Client
+
+T = TypeVar("T")
+
+MODEL_NAME = "llm:SERVICE/MODEL"
+
+
+def make_named(
+    table: Mapping[str, Callable[[str, Client], T]], name: str, what: str, client: Client
+) -> T:
+    kind, _, model = name.partition(":")
+    make = table[MODEL_NAME] if kind.strip().lower() == "llm" else look_up(table, name, what)
+    return make(model, client)

@@ -1,0 +1,146 @@
+"""Chat completions from OpenAI, and from any server that speaks its protocol."""
+
+from typing import Any
+
+import httpx2
+import openai
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from oraclemem.llm import wire
+from oraclemem.llm.errors import CallFailed
+from oraclemem.llm.services import Model
+from oraclemem.llm.transport import Completion, Ending, Prompt, Tokens
+
+_ENDINGS: dict[str | None, Ending] = {"stop": "finished", None: "finished", "length": "truncated"}
+_PLAIN_HEADERS = {
+    "host",
+    "accept",
+    "accept-encoding",
+    "content-type",
+    "content-length",
+    "user-agent",
+}
+
+
+# The SDK does not validate what it receives, so the fields in use are checked here.
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _InputDetails(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
+    cache_write_tokens: NonNegativeInt | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: NonNegativeInt
+    completion_tokens: NonNegativeInt
+    total_tokens: NonNegativeInt | None = None
+    prompt_tokens_details: _InputDetails | None = None
+
+
+class OpenAITransport:
+    def __init__(self, model: Model, key: str, timeout: float) -> None:
+        self._model, self._key = model, key
+        self._takes_temperature = True
+        client = wire.http_client(model.address, timeout)
+        if model.service != "openai":
+            client.event_hooks["request"].append(self._keep_plain_headers)
+        # Given no key, the SDK would take OpenAI's from the environment.
+        self._sdk = openai.OpenAI(
+            api_key=key or "none",
+            base_url=model.address,
+            timeout=timeout,
+            max_retries=0,
+            http_client=client,
+        )
+
+    def _keep_plain_headers(self, request: httpx2.Request) -> None:
+        """The SDK adds headers from OPENAI_* variables, which are no business of other services."""
+        for name in set(request.headers) - _PLAIN_HEADERS:
+            del request.headers[name]
+        if self._key:
+            request.headers["authorization"] = f"Bearer {self._key}"
+
+    def send(self, prompt: Prompt) -> Completion:
+        try:
+            response = self._sdk.chat.completions.create(**self._arguments(prompt))
+        except openai.APIStatusError as error:
+            raise self._status_failure(error) from None
+        except openai.APIConnectionError as error:
+            raise wire.network_failure(error.__cause__ or error, self._model.address) from None
+        except (openai.APIError, ValueError):
+            raise wire.garbled() from None
+        if not isinstance(response, openai.BaseModel):
+            raise wire.garbled()
+        return _completion(response.to_dict(warnings=False))
+
+    def _arguments(self, prompt: Prompt) -> dict[str, Any]:
+        # OpenAI's reasoning models refuse the older name, which is the one that the others share.
+        limit = "max_completion_tokens" if self._model.service == "openai" else "max_tokens"
+        return {
+            "model": self._model.id,
+            "messages": [
+                {"role": "system", "content": prompt.instructions},
+                {"role": "user", "content": prompt.material},
+            ],
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "strict": True, "schema": prompt.schema},
+            },
+            "temperature": 0 if self._takes_temperature else openai.omit,
+            limit: prompt.max_tokens,
+        }
+
+    def _status_failure(self, error: openai.APIStatusError) -> CallFailed:
+        message = error.body.get("message") if isinstance(error.body, dict) else error.body
+        wait = wire.asked_wait(error.response.headers)
+        failure = wire.status_failure(error.status_code, str(message or "no message"), wait)
+        if error.code == "insufficient_quota":
+            failure.transient = False
+        elif error.param == "temperature":  # Reasoning models accept only their default.
+            self._takes_temperature = False
+            failure.transient, failure.retry_after = True, 0
+        return failure
+
+    def close(self) -> None:
+        self._sdk.close()
+
+
+def _completion(body: dict[str, Any]) -> Completion:
+    # A router that has already sent its 200 reports the provider's failure in the body.
+    if isinstance(error := body.get("error"), dict):
+        status = error["code"] if isinstance(error.get("code"), int) else 502
+        failure = wire.status_failure(status, str(error.get("message")))
+        failure.maybe_billed = True
+        raise failure
+    try:
+        choice = _Choice.model_validate(body["choices"][0])
+    except (LookupError, TypeError, ValidationError):
+        raise wire.garbled() from None
+    if choice.finish_reason == "error":
+        raise CallFailed("the provider failed in mid-reply", transient=True, maybe_billed=True)
+    reason = "refusal" if choice.message.refusal else choice.finish_reason
+    ending = _ENDINGS.get(reason, "refused")
+    return Completion(choice.message.content or "", ending, str(reason), _tokens(body.get("usage")))
+
+
+def _tokens(reported: object) -> Tokens | None:
+    try:
+        usage = _Usage.model_validate(reported)
+    except ValidationError:
+        return None
+    if not usage.prompt_tokens:  # Servers that do not count send zeros.
+        return None
+    details = usage.prompt_tokens_details or _InputDetails()
+    # Some servers count reasoning in the total alone.
+    output = max(usage.completion_tokens, (usage.total_tokens or 0) - usage.prompt_tokens)
+    return Tokens(
+        usage.prompt_tokens, output, details.cached_tokens or 0, details.cache_write_tokens or 0
+    )

@@ -1,0 +1,31 @@
+import ssl
+
+import pytest
+
+from oraclemem.llm import caller
+from oraclemem.llm.services import SERVICES
+from tests.llm.server import Server
+
+
+@pytest.fixture(autouse=True)
+def server(monkeypatch, tmp_path):
+    """Every service is this loopback server, with a made-up key and an empty cache."""
+    server = Server()
+    for service in map(str.upper, SERVICES):
+        monkeypatch.setenv(f"{service}_BASE_URL", server.address)
+        monkeypatch.setenv(f"{service}_API_KEY", f"secret-of-{service}")
+    monkeypatch.setattr("oraclemem.llm.cache.user_cache_path", lambda _: tmp_path / "cache")
+    # The server has no TLS, and the SDKs would spend most of each test loading certificates.
+    monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", lambda *_, **__: None)
+    monkeypatch.chdir(tmp_path)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """The seconds slept, on a clock that only sleeping moves."""
+    waits = []
+    monkeypatch.setattr(caller, "sleep", waits.append)
+    monkeypatch.setattr(caller, "monotonic", lambda: sum(waits))
+    return waits

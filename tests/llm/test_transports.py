@@ -1,0 +1,197 @@
+"""The real SDKs against a server that misbehaves."""
+
+import traceback
+from email.utils import formatdate
+
+import pytest
+
+from oraclemem.llm import Client, ModelError, wire
+from oraclemem.llm.caller import ATTEMPTS
+from tests.llm.asking import ask, request
+from tests.llm.server import HANG_UP, SILENCE, Raw, Says, failure
+
+both = pytest.mark.parametrize("service", ["openai", "gemini"])
+
+
+@both
+def test_a_reply_is_structured_and_metered(service, server):
+    client = Client(price=(1, 10))
+    assert ask(service, "héron", client=client) == ["héron"]
+    (call,) = server.calls
+    key = call.headers.get("x-goog-api-key") or call.headers["authorization"]
+    assert key.endswith(f"secret-of-{service.upper()}")
+    if call.is_gemini:
+        schema = call.body["generationConfig"]["responseJsonSchema"]
+    else:
+        schema = call.body["response_format"]["json_schema"]["schema"]
+    assert (schema["required"], schema["additionalProperties"]) == (["word"], False)
+    usage = client.meter.usage[f"{service}/parrot"]
+    assert (usage["input_tokens"], usage["output_tokens"], usage["cost_usd"]) == (100, 30, 0.0004)
+
+
+@both
+def test_rate_limits_are_waited_out(service, server, waits):
+    server.script = [
+        failure(429, headers={"retry-after": "17"}),
+        failure(503, headers={"retry-after-ms": "250"}),
+    ]
+    assert ask(service, "a") == ["a"]
+    assert waits == [17, 0.25]
+
+
+def test_gemini_states_its_wait_in_the_body(server, waits):
+    server.script = [failure(429, details=[{"violations": []}, {"retryDelay": "37s"}])]
+    assert ask("gemini", "a") == ["a"]
+    assert waits == [37]
+
+
+def test_a_wait_may_be_a_date_and_nonsense_is_ignored(monkeypatch):
+    monkeypatch.setattr(wire.time, "time", lambda: 1e9)
+    assert wire.asked_wait({"retry-after": formatdate(1e9 + 40, usegmt=True)}) == 40
+    for nonsense in ("soon", "-3", "nan", "inf", "Tue, 01 Jan 99999 00:00:00 GMT"):
+        assert wire.asked_wait({"retry-after": nonsense}) is None
+
+
+@both
+def test_a_wait_of_hours_ends_the_work(service, server, waits):
+    server.script = [failure(429, headers={"retry-after": "7200"})]
+    with pytest.raises(ModelError, match="asked to wait 7200 s"):
+        ask(service, "a")
+    assert (len(server.calls), waits) == (1, [])
+
+
+@both
+def test_the_sdk_adds_no_attempts_and_an_outage_is_met_once(service, server, waits):
+    server.model = lambda _: failure(500)
+    client = Client()
+    for text in "ab":
+        with pytest.raises(ModelError, match=f"after {ATTEMPTS} attempts, HTTP 500"):
+            client.ask(client.model(f"{service}/parrot"), [request(text)])
+    assert len(server.calls) == ATTEMPTS
+    assert waits == sorted(waits) and len(waits) == ATTEMPTS - 1
+
+
+@both
+def test_broken_responses_are_tried_again(service, server):
+    client = Client(price=(1, 1))
+    broken = [
+        HANG_UP,
+        Raw(200, "<html>Log in</html>", {"content-type": "text/html"}),
+        Raw(200, '{"choices": [{"mess'),
+        Raw(200, "{}", {"content-length": 500}),
+        Raw(200, []),
+        Raw(200, {}),
+        Raw(200, {"choices": [None], "candidates": "none"}),
+        Raw(200, {"error": {"code": 502, "message": "provider down"}}),
+    ]
+    for text, script in (("a", broken[:4]), ("b", broken[4:])):
+        server.script = script
+        assert ask(service, text, client=client) == [text]
+    usage = client.meter.usage[f"{service}/parrot"]
+    assert (usage["calls"], usage["failed_calls"], usage["unmetered_calls"]) == (10, 8, 8)
+    assert usage["cost_usd"] is None
+    assert usage["cost_ceiling_usd"] > 8 * 4096 / 1e6
+
+
+@both
+def test_silence_times_out(service, server, monkeypatch):
+    monkeypatch.setattr("oraclemem.llm.caller.ATTEMPTS", 1)
+    server.script = [SILENCE]
+    with pytest.raises(ModelError, match="no reply in time"):
+        ask(service, "a", client=Client(timeout=0.05))
+
+
+@both
+def test_a_server_that_is_down_costs_nothing(service, server):
+    server.stop()
+    client = Client(price=(1, 1))
+    with pytest.raises(ModelError, match=r"cannot connect to 127\.0\.0\.1"):
+        ask(service, "a", client=client)
+    assert client.meter.usage[f"{service}/parrot"]["cost_ceiling_usd"] == 0
+
+
+@both
+@pytest.mark.parametrize(
+    ("action", "cause", "calls"),
+    [
+        (Says({"word": "whole, yet cut off"}, "truncated"), "truncated", 2),
+        (Says({"word": "whole, yet filtered"}, "filtered"), "refused", 1),
+        (Says(""), "unreadable", 2),
+        (Says({"word": 0}), "unreadable", 2),
+        (failure(404, "no such model"), "HTTP 404: no such model", 1),
+        (Raw(307, "", {"location": "/elsewhere"}), "HTTP 307", 1),
+    ],
+)
+def test_a_bad_reply_is_an_error_and_is_not_cached(service, server, action, cause, calls):
+    server.script = [action] * calls
+    with pytest.raises(ModelError, match=cause):
+        ask(service, "a")
+    assert len(server.calls) == calls
+    with pytest.raises(ModelError, match="offline"):
+        ask(service, "a", client=Client(offline=True))
+
+
+@pytest.mark.parametrize(
+    ("service", "body"),
+    [
+        ("openai", {"choices": [{"message": {"refusal": "No."}, "finish_reason": "stop"}]}),
+        ("gemini", {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}),
+    ],
+)
+def test_each_service_has_its_own_refusal(service, server, body):
+    server.script = [Raw(200, body)]
+    with pytest.raises(ModelError, match="refused"):
+        ask(service, "a")
+
+
+def test_a_second_chance_changes_the_prompt(server):
+    server.script = [Says("{", "truncated"), Says({"word": "a"}), Says("Sure!")]
+    assert ask("vllm", "a") + ask("vllm", "b") == ["a", "b"]
+    cut, roomier, chatty, reminded = server.calls
+    assert roomier.max_tokens == 4 * cut.max_tokens
+    assert reminded.instructions.removeprefix(chatty.instructions).strip().startswith("Your last")
+
+
+def test_a_spent_quota_is_not_waited_for(server):
+    server.script = [failure(429, "pay up", code="insufficient_quota")]
+    with pytest.raises(ModelError, match="pay up"):
+        ask("openai", "a")
+
+
+def test_a_model_that_refuses_a_temperature_gets_none(server):
+    server.script = [failure(400, param="temperature")]
+    assert ask("openai", "a") == ["a"]
+    assert [call.body.get("temperature") for call in server.calls] == [0, None]
+
+
+@both
+@pytest.mark.parametrize("status", [400, 401])
+def test_an_echoed_key_reaches_no_error_or_log(service, status, server, caplog):
+    caplog.set_level("DEBUG")
+    key = f"secret-of-{service.upper()}"
+    server.script = [failure(status, f"wrong key {key}")]
+    with pytest.raises(ModelError, match=f"HTTP {status}") as raised:
+        ask(service, "a")
+    assert key not in "".join(traceback.format_exception(raised.value)) + caplog.text
+
+
+def test_a_service_gets_nothing_that_was_meant_for_openai(server, monkeypatch):
+    monkeypatch.delenv("OLLAMA_API_KEY")
+    monkeypatch.setenv("OPENAI_ORG_ID", "secret-org")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer secret-header")
+    ask("ollama", "a")
+    ask("openrouter", "a")
+    keyless, keyed = (call.headers for call in server.calls)
+    assert "secret" not in str(keyless)
+    assert [value for value in keyed.values() if "secret" in value] == [
+        "Bearer secret-of-OPENROUTER"
+    ]
+
+
+@both
+def test_a_local_call_goes_through_no_proxy(service, server, monkeypatch):
+    monkeypatch.setenv("http_proxy", server.address)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    ask(service, "a")
+    assert server.calls[0].path.startswith("/")  # A proxy is sent the whole address.
