@@ -1,33 +1,42 @@
 """`oraclemem judge`: measure a coverage judge."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from oraclemem.cli.models import with_model_options
+
 if TYPE_CHECKING:
     from oraclemem.judges.agreement import Agreement
+    from oraclemem.llm import Client
 
 app = typer.Typer(help="Measure a coverage judge.", no_args_is_help=True)
 
 
 @app.command()
+@with_model_options
 def score(
     cells: Annotated[Path, typer.Argument(help="Labelled cells, as JSON Lines.", metavar="CELLS")],
     judge: Annotated[
         str | None,
-        typer.Option(help="By default, the one that audits use.", metavar="NAME"),
+        typer.Option(help="lexical, or llm:SERVICE/MODEL.  [default: lexical]", metavar="NAME"),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    *,
+    client: "Client",
 ) -> None:
     """Compare a judge's labels with reference labels: "full" against "not full"."""
     from oraclemem.core.files import json_text
     from oraclemem.judges import DEFAULT_JUDGE, get_judge
     from oraclemem.judges.agreement import score_judge
-    from oraclemem.judges.cells import read_cells
+    from oraclemem.judges.cells import judge_cells, read_cells
 
-    chosen = get_judge(DEFAULT_JUDGE if judge is None else judge)
-    agreement = score_judge(chosen, read_cells(cells))
+    chosen = get_judge(DEFAULT_JUDGE if judge is None else judge, client)
+    reference = read_cells(cells)
+    client.estimate(partial(judge_cells, chosen), [reference])
+    agreement = score_judge(chosen, reference)
     if as_json:
         print(json_text({"judge": chosen.name, **agreement.to_dict()}), end="")
     else:

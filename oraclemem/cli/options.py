@@ -15,7 +15,9 @@ Cost = Annotated[
         help=f"{', '.join(COST_RULES)}:TOKENIZER.  [default: {DEFAULT_COST_RULE}]",
     ),
 ]
-Judge = Annotated[str, typer.Option(metavar="NAME", help="What labels coverage.")]
+Judge = Annotated[
+    str, typer.Option(metavar="NAME", help="What labels coverage: lexical, or llm:SERVICE/MODEL.")
+]
 Errata = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Corrections to LoCoMo's answer key.")
 ]

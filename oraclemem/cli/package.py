@@ -5,30 +5,49 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oraclemem.cli.options import Cost, Errata, Judge, Slices
+from oraclemem.cli.models import with_model_options
+from oraclemem.cli.options import Cost, Errata, Slices
 from oraclemem.core.costs import DEFAULT_COST_RULE
 
 if TYPE_CHECKING:
     from oraclemem.core.package import Package
+    from oraclemem.llm import Client
 
 app = typer.Typer(help="Build and check packages.", no_args_is_help=True)
 
 
 @app.command()
+@with_model_options
 def build(
     dataset: Annotated[
         Path, typer.Argument(metavar="DATASET", help="A file, or a data set's name.")
     ],
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder per conversation.")],
     cost: Cost = None,
-    judge: Judge = "lexical",
+    builder: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="What writes candidates and units: extractive, or llm:SERVICE/MODEL.",
+        ),
+    ] = "extractive",
+    judge: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="What labels coverage.  [default: the builder's model, or lexical]"
+        ),
+    ] = None,
     errata: Errata = None,
     slices: Slices = False,
+    *,
+    client: "Client",
 ) -> None:
     """Make one package of each conversation, and list what had to be repaired."""
     from oraclemem.packages.build import build_packages
 
-    packages = build_packages(dataset, out_dir, cost or DEFAULT_COST_RULE, judge, errata, slices)
+    packages = build_packages(
+        dataset, out_dir, cost or DEFAULT_COST_RULE, judge, errata, slices, builder, client
+    )
     for folder, package in packages:
         print(_size(folder, package))
         for repair in package.manifest["repairs"]:

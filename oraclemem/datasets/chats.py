@@ -1,4 +1,7 @@
-"""Users' own chats: `{"id", "turns": [...], "questions": [...]}`, one or many to a file."""
+"""Users' own chats: `{"id", "turns": [...], "questions": [...]}`, one or many to a file.
+
+The questions may be left out. A model builder then derives the units from the turns.
+"""
 
 from collections.abc import Container
 from datetime import datetime
@@ -36,7 +39,7 @@ def _conversation(
         else:
             repairs.append(f"turn {key}: has no text; left out")
     known = {turn.id for turn in turns}
-    asked = _by_id(record.records("questions"), "q")
+    asked = _by_id([] if record.get("questions") is None else record.records("questions"), "q")
     questions = [_question(key, row, known) for key, row in asked.items()]
     repairs += [
         f"{question.id}: cites no evidence, so it gives no units"

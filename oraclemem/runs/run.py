@@ -3,7 +3,7 @@
 import json
 import platform
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
@@ -15,6 +15,7 @@ from tqdm import tqdm
 from oraclemem.core.errors import InputError
 from oraclemem.core.files import json_text, write_text
 from oraclemem.core.version import VERSION
+from oraclemem.llm.meter import MANIFEST_FIELD, Meter, Usage, add_usage
 from oraclemem.runs.execute import Failure, Row, Task, Workers, execute
 from oraclemem.runs.folder import (
     FORMAT_VERSION,
@@ -42,6 +43,8 @@ class Plan:
     """From the raw rows, in the tasks' order, to the summary. Its table goes under `rows`."""
     inputs: Mapping[str, str] = field(default_factory=dict)
     """The SHA-256 of each input, by name."""
+    meter: Meter | None = None
+    """It counts the model calls that the tasks make in this process, for the manifest."""
 
 
 @contextmanager
@@ -56,7 +59,8 @@ def run(plan: Plan, path: Path, workers: Workers) -> Iterator[RunFolder]:
         try:
             if not (path / MANIFEST).exists():
                 write_text(path / MANIFEST, json_text(manifest))
-            errors = _do_tasks(plan, path, workers)
+            with _recording_usage(plan.meter, path):
+                errors = _do_tasks(plan, path, workers)
             folder = RunFolder(path)
             summary = {
                 "format_version": FORMAT_VERSION,
@@ -98,6 +102,17 @@ def _do_tasks(plan: Plan, path: Path, workers: Workers) -> list[dict[str, str]]:
             progress.update()
     journal.arrange(keys)
     return [{"task": key, "cause": failures[key]} for key in keys if key in failures]
+
+
+def _recording_usage(meter: Meter | None, path: Path) -> AbstractContextManager[object]:
+    """Add each call to the manifest as it ends, so that a killed run's spending is known too."""
+    manifest = RunFolder(path).manifest
+
+    def record(usage: Usage) -> None:
+        total = add_usage(manifest.get(MANIFEST_FIELD, {}), usage)
+        write_text(path / MANIFEST, json_text({**manifest, MANIFEST_FIELD: total}))
+
+    return meter.tally(record) if meter else nullcontext()
 
 
 def _manifest(plan: Plan) -> dict[str, Any]:

@@ -1,0 +1,98 @@
+"""The model judge: a language model reads one memory against the needs on its shortlist."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+from oraclemem.core.package import Statement
+from oraclemem.judges import llm_shortlist
+from oraclemem.judges.lexical import LexicalJudge, _without_write_times
+from oraclemem.judges.protocol import Label, Need
+from oraclemem.llm import Client
+from oraclemem.llm.request import Reply, Request, fingerprint, numbered, one_each, shown
+from oraclemem.llm.services import Model
+
+INSTRUCTIONS = """\
+An assistant saved a memory of a conversation. You decide what a later reader, who has only that \
+memory with its speaker and date, could learn from it.
+
+You get the memory and numbered needs. A need is either a "fact", or a "question" with its \
+"answer". A need may show the "source" turn that it came from. An answer can draw on several \
+turns: then the need is only the piece of the answer that this source supplies. The source only \
+explains the need. The reader never sees it, so give the memory no credit for what it leaves out.
+
+Grade each need by itself:
+- "full": the memory states it, in any words, about the right person. "I" is the memory's speaker. \
+If the need is a time, the memory must lead to that time, counting from its date where it says \
+such things as "yesterday". If the need is that something no longer holds, the memory must say or \
+plainly imply that this very thing has ended.
+- "partial": the memory states a real part of it, and a needed detail is missing.
+- "none": the memory only shares its topic, tells of another person or event, merely asks about \
+it, or contradicts it.
+
+Reply with a field for each need, named as the need is. Each holds "reason", of at most twelve \
+words, and then "grade"."""
+
+_COVERAGE = {"full": 1.0, "partial": 0.5, "none": 0.0}
+_NEEDS_PER_CALL = 12
+
+
+class Verdict(Reply):
+    reason: str
+    grade: Literal["full", "partial", "none"]
+
+
+_STAND_IN = Verdict(reason="The memory is about a different event.", grade="none")
+
+
+class ModelJudge:
+    """Each call holds one memory, so no memory can sway the labels of another."""
+
+    agreement = (
+        "It is a language model that sees only a shortlist of cells, and its agreement with "
+        "reference labels is not on record: `oraclemem judge score` measures it."
+    )
+
+    def __init__(self, client: Client, model: Model) -> None:
+        self._client, self._model = client, model
+        # The shortlist reads words as the lexical judge does, and so changes with it.
+        shortlist = llm_shortlist.VERSION, llm_shortlist.LENGTH, LexicalJudge.name
+        prompt = fingerprint(INSTRUCTIONS, Verdict, _NEEDS_PER_CALL, *shortlist)
+        self.name = f"llm:{model.name}@{prompt}"
+
+    def label(
+        self, needs: Sequence[Need], memories: Sequence[Statement], turns: Sequence[Statement]
+    ) -> list[Label]:
+        memories = _without_write_times(memories, turns)
+        batches = list(_batches(needs, memories))
+        requests = [_request(memories[at], [needs[n] for n in batch]) for at, batch in batches]
+        replies = self._client.ask(self._model, requests)
+        return [
+            Label(memory, need, _COVERAGE[verdict.grade], verdict.reason)
+            for (memory, batch), reply in zip(batches, replies, strict=True)
+            for need, (_, verdict) in zip(batch, reply, strict=True)
+            if _COVERAGE[verdict.grade]
+        ]
+
+
+def _batches(
+    needs: Sequence[Need], memories: Sequence[Statement]
+) -> Iterator[tuple[int, list[int]]]:
+    shortlist = llm_shortlist.Shortlist(needs)
+    for position, memory in enumerate(memories):
+        listed = shortlist(memory)
+        for start in range(0, len(listed), _NEEDS_PER_CALL):
+            yield position, listed[start : start + _NEEDS_PER_CALL]
+
+
+def _request(memory: Statement, needs: Sequence[Need]) -> Request[Reply]:
+    material = {"memory": shown(memory), **numbered("need", [*map(_shown_need, needs)])}
+    return Request(INSTRUCTIONS, material, one_each("need", len(needs), _STAND_IN))
+
+
+def _shown_need(need: Need) -> dict[str, Any]:
+    what = (
+        {"question": need.question, "answer": need.answer}
+        if need.question
+        else {"fact": need.answer}
+    )
+    return {**what, "source": shown(need.source)} if need.source else what

@@ -1,0 +1,55 @@
+"""Draft a package with a language model, in passes that do not see each other's prompts.
+
+Candidates and units each come from the turns alone. Questions then only weigh the units.
+Coverage is the judge's work, as for any other draft.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+from oraclemem.core.conversation import Conversation
+from oraclemem.core.costs import cost_rule
+from oraclemem.core.package import Package
+from oraclemem.judges import llm_shortlist
+from oraclemem.judges.lexical import LexicalJudge
+from oraclemem.llm import Client, ModelError
+from oraclemem.llm.request import fingerprint
+from oraclemem.llm.services import Model
+from oraclemem.packages.conversations import draft_package
+from oraclemem.packages.llm import candidates, context, facts, requirements, units
+
+
+class ModelBuilder:
+    def __init__(self, client: Client, model: Model) -> None:
+        self._client, self._model = client, model
+        passes = (*candidates.PROMPT, *facts.PROMPT, *units.PROMPT, *requirements.PROMPT)
+        ranking = context.RECENT, context.RELATED, llm_shortlist.VERSION, LexicalJudge.name
+        self.name = f"llm:{model.name}@{fingerprint(*passes, *ranking)}"
+
+    def draft(self, conversation: Conversation, cost: str) -> Package:
+        ask = partial(self._client.ask, self._model)
+        plain = draft_package(conversation, cost)
+        turns = conversation.turns
+        written = candidates.write_candidates(ask, turns, cost_rule(cost))
+        found, repairs = facts.find_facts(ask, turns)
+        derived = units.derive_units(ask, found)
+        if any(question.answer is not None for question in conversation.questions):
+            weighed, queries, notes = requirements.weigh_by_questions(
+                ask, derived, conversation.questions, plain
+            )
+        else:
+            weighed, queries = [unit for unit in derived if unit.weight], list(plain.queries)
+            notes = ["no questions: each fact that still holds, and each ending, weighs 1"]
+        if not weighed:
+            raise ModelError(f"{self._model.name}: found no unit that the turns bear out")
+        return replace(
+            plain,
+            units=tuple(weighed),
+            candidates=tuple(written),
+            queries=tuple(queries),
+            manifest={
+                **plain.manifest,
+                "builder": self.name,
+                "repairs": [*conversation.repairs, *repairs, *notes],
+            },
+        )
