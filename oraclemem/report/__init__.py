@@ -23,6 +23,8 @@ class _Report(Protocol):
 
 _REPORTS = {
     "audit": "oraclemem.report.audit",
+    "labels": "oraclemem.report.labels",
+    "sensitivity": "oraclemem.report.sensitivity",
     "sweep": "oraclemem.report.sweep",
 }
 

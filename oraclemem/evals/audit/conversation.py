@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Protocol
 
 from oraclemem.core.budgets import parse_budgets
 from oraclemem.core.costs import DEFAULT_COST_RULE, cost_rule
@@ -23,6 +24,12 @@ from oraclemem.writers.blind import blind
 from oraclemem.writers.pruners import PRUNERS, fill, recency
 
 _Draws = Sequence[Sequence[Candidate]]
+
+
+class Work(Protocol):
+    """What a task does with one conversation: an audit, or another job on the same inputs."""
+
+    def __call__(self, case: Case, settings: Settings) -> Outcome: ...
 
 
 def enter_case(case: Case, settings: Settings) -> tuple[Package, dict[str, Entries]]:

@@ -1,0 +1,188 @@
+"""`oraclemem labels`: save an audit's labels, have them checked, and compare two sets."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from oraclemem.cli import options
+from oraclemem.cli.audit import Budgets, Source, Stores, named_stores
+from oraclemem.cli.models import with_model_options
+from oraclemem.cli.sensitivity import BUDGETS, RunDir, TimeLimit
+
+if TYPE_CHECKING:
+    from oraclemem.llm import Client
+    from oraclemem.report.document import Document
+
+app = typer.Typer(help="Check coverage labels with a second judge or people.", no_args_is_help=True)
+
+_Labels = Annotated[
+    Path,
+    typer.Argument(metavar="LABELS", help="A label set, a package, or a folder of packages."),
+]
+_NewDir = Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the label set.")]
+_SecondJudge = Annotated[
+    str, typer.Option(metavar="NAME", help="The second judge, such as llm:SERVICE/MODEL.")
+]
+_Seed = Annotated[int, typer.Option(metavar="S", help="For the sample.")]
+_Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@app.command()
+@with_model_options
+def save(
+    source: Source,
+    store: Stores,
+    out_dir: _NewDir,
+    cost: options.Cost = None,
+    judge: options.Judge = "lexical",
+    errata: options.Errata = None,
+    slices: options.Slices = False,
+    jobs: options.Jobs = None,
+    *,
+    client: "Client",
+) -> None:
+    """Save the labels of an audit's package and stores as a label set."""
+    from oraclemem.evals.audit import Settings
+    from oraclemem.evals.labels.save import save_labels
+    from oraclemem.runs.execute import Workers
+
+    stores, settings = named_stores(store), Settings((), judge, cost, slices=slices)
+    save_labels(source, stores, settings, errata, out_dir, Workers(options.job_count(jobs)), client)
+    _print_saved(out_dir, list(stores))
+
+
+@app.command()
+@with_model_options
+def adjudicate(
+    labels: _Labels,
+    judge: _SecondJudge,
+    out_dir: _NewDir,
+    as_json: _Json = False,
+    *,
+    client: "Client",
+) -> None:
+    """Have a second judge accept, correct or reject every example."""
+    from oraclemem.evals.labels import adjudication
+    from oraclemem.evals.labels.folder import LabelSet
+    from oraclemem.judges import get_judge
+    from oraclemem.report.labels import review
+
+    label_set = LabelSet(labels)
+    figures = adjudication.adjudicate(label_set, get_judge(judge, client), out_dir, client)
+    _print(figures, review(figures), as_json)
+    if not as_json:
+        _print_saved(out_dir, list(label_set.stores))
+
+
+@app.command()
+@with_model_options
+def spot_check(
+    labels: _Labels,
+    judge: _SecondJudge,
+    sample: Annotated[int, typer.Option(min=1, metavar="N", help="How many examples.")] = 30,
+    seed: _Seed = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with decisions.")] = False,
+    *,
+    client: "Client",
+) -> None:
+    """Have a second judge review a random sample, and change nothing."""
+    from oraclemem.evals.labels import adjudication
+    from oraclemem.evals.labels.folder import LabelSet
+    from oraclemem.judges import get_judge
+    from oraclemem.report.labels import review
+
+    second = get_judge(judge, client)
+    figures = adjudication.spot_check(LabelSet(labels), second, sample, seed, client)
+    _print(figures, review(figures), as_json)
+
+
+@app.command()
+def export(
+    labels: _Labels,
+    sheet: Annotated[Path, typer.Argument(metavar="SHEET", help="A new CSV file.")],
+    sample: Annotated[int, typer.Option(min=1, metavar="N", help="How many cells.")] = 200,
+    seed: _Seed = 0,
+) -> None:
+    """Write a sheet of cells for people to label, blind to the judge."""
+    from oraclemem.evals.labels.folder import LabelSet
+    from oraclemem.evals.labels.people import export_cells
+    from oraclemem.evals.labels.sheet import INSTRUCTIONS
+
+    print(f"{sheet}: {export_cells(LabelSet(labels), sheet, sample, seed)} cells\n\n{INSTRUCTIONS}")
+
+
+@app.command("import")
+def import_(
+    labels: _Labels,
+    sheet: Annotated[Path, typer.Argument(metavar="SHEET", help="The labelled sheet, as CSV.")],
+    out_dir: _NewDir,
+    by: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who labelled it.  [default: its name]")
+    ] = None,
+    as_json: _Json = False,
+) -> None:
+    """Make a new label set in which a sheet's labels replace the judge's."""
+    from oraclemem.evals.labels.folder import LabelSet
+    from oraclemem.evals.labels.people import import_cells
+    from oraclemem.evals.labels.sheet import read_sheet
+    from oraclemem.report.labels import review
+
+    label_set = LabelSet(labels)
+    figures = import_cells(label_set, read_sheet(sheet), by or sheet.stem, out_dir)
+    _print(figures, review(figures), as_json)
+    if not as_json:
+        _print_saved(out_dir, list(label_set.stores))
+
+
+@app.command()
+def compare(
+    reference: Annotated[
+        Path, typer.Argument(metavar="REFERENCE", help="A label set or a labelled sheet.")
+    ],
+    other: Annotated[Path, typer.Argument(metavar="OTHER", help="Another of either kind.")],
+    budgets: Budgets = BUDGETS,
+    out_dir: RunDir = Path("out/labels"),
+    time_limit: TimeLimit = None,
+    jobs: options.Jobs = None,
+    as_json: _Json = False,
+) -> None:
+    """Give kappa, and for two label sets how far ratios and ranks move."""
+    from oraclemem._api import carry_out
+    from oraclemem.core.budgets import budget_labels
+    from oraclemem.core.files import json_text
+    from oraclemem.evals.audit import Settings
+    from oraclemem.evals.labels.comparison import compare_with_sheet, plan_comparison
+    from oraclemem.report.labels import sheet_comparison
+    from oraclemem.runs.execute import Workers
+
+    if not (reference.is_dir() and other.is_dir()):
+        figures = compare_with_sheet(reference, other)
+        _print(figures, sheet_comparison(figures, str(reference), str(other)), as_json)
+        return
+    settings = Settings(budget_labels(budgets), "given", time_limit=time_limit)
+    plan = plan_comparison(reference, other, settings)
+    result = carry_out(plan, out_dir, Workers(options.job_count(jobs), progress=True))
+    if as_json:
+        print(json_text(result.summary), end="")
+    options.show_run(out_dir, quiet=as_json)
+
+
+def _print(figures: dict[str, Any], document: "Document", as_json: bool) -> None:
+    from oraclemem.core.files import json_text
+    from oraclemem.report.text import show
+
+    if as_json:
+        print(json_text(figures), end="")
+    else:
+        show(document)
+
+
+def _print_saved(folder: Path, stores: list[str]) -> None:
+    from oraclemem.evals.labels.folder import store_file
+
+    print(f"\nLabel set: {folder}")
+    if stores:
+        named = (word for s in stores for word in ("--store", f"{s}={folder / store_file(s)}"))
+        print(f"To audit it: {shlex.join(['oraclemem', 'audit', str(folder), *named])}")

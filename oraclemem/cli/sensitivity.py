@@ -1,0 +1,89 @@
+"""The command `sensitivity`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from oraclemem.cli import options
+from oraclemem.cli.audit import Budgets, Source, Stores, named_stores
+from oraclemem.cli.models import with_model_options
+
+if TYPE_CHECKING:
+    from oraclemem.llm import Client
+
+BUDGETS = "2%,5%,10%,20%"
+
+RunDir = Annotated[
+    Path, typer.Option(metavar="DIR", help="The run folder. The same command resumes it.")
+]
+TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="As in `audit`.")]
+
+
+@with_model_options
+def sensitivity(
+    source: Source,
+    store: Stores,
+    budgets: Budgets = BUDGETS,
+    out_dir: RunDir = Path("out/sensitivity"),
+    variants: Annotated[
+        str | None,
+        typer.Option(metavar="LIST", help="Only these, as the report names them.  [default: all]"),
+    ] = None,
+    draws: Annotated[int, typer.Option(min=1, metavar="N", help="Times to flip the labels.")] = 5,
+    seed: Annotated[int, typer.Option(metavar="S", help="For the flips.")] = 0,
+    confusion: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Flip at the rates in this output of `judge score --json` or `labels compare "
+            "--json`.  [default: the judge's measured rates]",
+        ),
+    ] = None,
+    drop_rate: Annotated[
+        float | None, typer.Option(metavar="P", help="The chance that a label above 0 becomes 0.")
+    ] = None,
+    miss_rate: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="The chance that a 0 on a near match becomes 1."),
+    ] = None,
+    cost: options.Cost = None,
+    judge: options.Judge = "lexical",
+    errata: options.Errata = None,
+    slices: options.Slices = False,
+    per_experience: Annotated[int, typer.Option(min=1, metavar="K", help="As in `audit`.")] = 1,
+    solver: Annotated[str, typer.Option(metavar="NAME", help="As in `audit`.")] = "auto",
+    time_limit: TimeLimit = None,
+    prove: Annotated[bool, typer.Option("--prove", help="As in `audit`.")] = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    quiet: options.Quiet = False,
+    *,
+    client: "Client",
+) -> None:
+    """Check whether an audit's ranking holds under other assumptions.
+
+    They are: two candidates per experience, the bytes cost rule, full labels only, and labels
+    flipped at the judge's error rates.
+    """
+    from oraclemem._api import carry_out
+    from oraclemem.core.budgets import budget_labels
+    from oraclemem.evals.audit import Settings
+    from oraclemem.evals.sensitivity.plan import Choices, plan_sensitivity
+    from oraclemem.runs.execute import Workers
+
+    settings = Settings(
+        budget_labels(budgets),
+        judge,
+        cost,
+        per_experience,
+        solver,
+        time_limit,
+        prove,
+        seed=seed,
+        slices=slices,
+    )
+    choices = Choices(draws, variants, confusion, drop_rate, miss_rate)
+    plan = plan_sensitivity(source, named_stores(store), settings, errata, choices, client)
+    carry_out(plan, out_dir, Workers(options.job_count(jobs), scheduler, not quiet))
+    options.show_run(out_dir, quiet)

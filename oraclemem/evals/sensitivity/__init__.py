@@ -1,0 +1,1 @@
+"""Does an audit's ranking of stores hold under other assumptions?"""
