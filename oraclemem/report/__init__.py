@@ -26,6 +26,7 @@ _REPORTS = {
     "labels": "oraclemem.report.labels",
     "sensitivity": "oraclemem.report.sensitivity",
     "sweep": "oraclemem.report.sweep",
+    "transfer": "oraclemem.report.transfer",
 }
 
 

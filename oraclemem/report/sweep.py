@@ -172,7 +172,8 @@ def _notes(summary: Mapping[str, Any], settings: Mapping[str, Any]) -> Iterator[
         )
     if settings["estimators"]:
         learned = "synthetic packages" if settings["from_packages"] else "other seeds"
-        trained = settings["train_dev_estimator"]
+        sources = ", ".join(source["name"] for source in settings.get("train_on", ()))
+        learned, trained = sources or learned, sources or settings["train_dev_estimator"]
         model = f"a ridge model trained on {learned}" if trained else "a fixed prior"
         yield f"Estimated values come from {model}. The manifest has the coefficients."
     for name, count in summary["problems_seen_in_training"].items():

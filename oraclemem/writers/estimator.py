@@ -1,8 +1,9 @@
 """A candidate's value, guessed by a linear model from its text, type, cost and position."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from oraclemem.core import representations as types
 from oraclemem.core.errors import InputError
@@ -61,26 +62,34 @@ PRIOR = Estimator(
 """A guess, fitted to nothing: new, late, fuller and change-bearing texts are worth more."""
 
 
-def train(packages: Iterable[Package]) -> Estimator:
-    """Ridge regression on each candidate's value alone, as a multiple of its package's mean."""
+def train(*sources: Iterable[Package]) -> Estimator:
+    """Ridge regression on each candidate's value alone, as a multiple of its package's mean.
+
+    Each source weighs the same, so that a large one does not drown a small one.
+    """
     import numpy as np
 
-    examples: list[dict[str, float]] = []
-    targets: list[float] = []
+    lessons = [[*_lessons(packages)] for packages in sources]
+    if not lessons or not all(lessons):
+        raise InputError("cannot train the estimator: no training candidate covers anything")
+    examples, targets = zip(*chain(*lessons), strict=True)
+    sizes = np.array([*map(len, lessons)])
+    weights = np.repeat(sizes.mean() / sizes, sizes)
+    names = sorted({name for example in examples for name in example})
+    x = np.array([[example.get(name, 0) for name in names] for example in examples])
+    weighted = x.T * weights
+    fitted = np.linalg.solve(weighted @ x + _RIDGE_PENALTY * np.eye(len(names)), weighted @ targets)
+    # Rounded, so that another machine's last bits do not make it another run.
+    return Estimator({name: round(float(w), 4) for name, w in zip(names, fitted, strict=True)})
+
+
+def _lessons(packages: Iterable[Package]) -> Iterator[tuple[dict[str, float], float]]:
     for package in packages:
         values = [[exact_value(package, [c]) for c in group] for group in package.groups.values()]
         if total := sum(map(sum, values)):
             for arrival in _flat(stream_of(package)):
-                examples.append(_features(arrival))
                 value = values[arrival.place.experience][arrival.place.form]
-                targets.append(value * len(package.candidates) / total)
-    if not examples:
-        raise InputError("cannot train the estimator: no training candidate covers anything")
-    names = sorted({name for example in examples for name in example})
-    x = np.array([[example.get(name, 0) for name in names] for example in examples])
-    fitted = np.linalg.solve(x.T @ x + _RIDGE_PENALTY * np.eye(len(names)), x.T @ np.array(targets))
-    # Rounded, so that another machine's last bits do not make it another run.
-    return Estimator({name: round(float(w), 4) for name, w in zip(names, fitted, strict=True)})
+                yield _features(arrival), value * len(package.candidates) / total
 
 
 def _flat(stream: Stream) -> Iterable[Arrival]:
