@@ -117,7 +117,8 @@ def _sweep(
             index += 1
         for unit in closed:
             spare_fields.append(fields.pop(unit))
-        effort.spend(sum(map(len, table.values())) * (1 + len(moves)) * (1 + value_shift // 512))
+        length = 1 + value_shift // 512 + len(fields) // 8  # Longer integers are more work.
+        effort.spend(sum(map(len, table.values())) * (1 + len(moves)) * length)
 
         before, table, mixed = table, {}, set()
         for state, points in before.items():

@@ -1,9 +1,12 @@
 """Integer programming by outside solvers. Their stores are rescored; their word is only a hint."""
 
 import math
+import subprocess
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import NamedTuple, TypeVar
 
@@ -16,6 +19,16 @@ T = TypeVar("T")
 _LARGEST_TERM = 1e4
 _EXACT_IN_FLOATS = 10**15
 _WIDEST_RANGE = 10**9
+_FOREVER = 2e6  # Seconds. Waiting on a process cannot take much more.
+
+# Given a good store, HiGHS does better to branch than to look for one.
+_FROM_A_GOOD_STORE = {
+    "mip_heuristic_run_feasibility_jump": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+    "mip_pscost_minreliable": 2,
+}
 
 
 class Answer(NamedTuple):
@@ -103,6 +116,8 @@ def highs(problem: Problem, budget: int, best: Store, deadline: Deadline) -> Ans
     for option, value in {**options, "time_limit": deadline.remaining}.items():
         model.setOptionValue(option, value)
     if best.ids:
+        for option, value in _FROM_A_GOOD_STORE.items():
+            model.setOptionValue(option, value)
         held = set(best.ids)
         model.setSolution(
             size, columns[:size], np.array([i.id in held for i in problem.items], float)
@@ -168,13 +183,24 @@ def cbc(problem: Problem, budget: int, best: Store, deadline: Deadline) -> Answe
         for unit, shares in _shares(problem).items():
             need = problem.needs[unit]
             model += held[unit] <= pulp.lpSum(a / need * taken[key] for key, a in shares.items())
-        seconds = None if math.isinf(deadline.remaining) else max(deadline.remaining, 0.01)
+        cbc_command = pulp.PULP_CBC_CMD()
+
+    # PuLP's own `solve` would leave CBC running after Ctrl-C.
+    with TemporaryDirectory() as folder:
+        source, result = Path(folder, "store.mps"), Path(folder, "store.sol")
+        *names, _ = model.writeMPS(source, rename=True)
+        seconds = min(max(deadline.remaining, 0.01), _FOREVER)
+        command = [cbc_command.path, source, "-max", "-ratio", "0", "-allow", "0"]
+        command += ["-timeMode", "elapsed", "-sec", str(seconds), "-solve", "-solution", result]
         try:
-            model.solve(pulp.PULP_CBC_CMD(msg=False, gapRel=0, gapAbs=0, timeLimit=seconds))
-        except pulp.PulpSolverError:
+            subprocess.run(command, capture_output=True, check=True, timeout=seconds + 1)
+        except subprocess.SubprocessError:
             return Answer(set(), False)
-    ids = {key for key, variable in taken.items() if (variable.value() or 0) > 0.5}
-    return Answer(ids, model.sol_status == pulp.LpSolutionOptimal)
+        if not result.exists():
+            return Answer(set(), False)
+        _, x, *_, status = cbc_command.readsol_MPS(result, model, *names)
+    ids = {key for key, variable in taken.items() if x[variable.name] > 0.5}
+    return Answer(ids, status == pulp.LpSolutionOptimal)
 
 
 def _shares(problem: Problem) -> dict[str, dict[str, int]]:

@@ -38,6 +38,9 @@ _TRIAL_BRANCHES = 4
 _ROUND_EVERY = 4
 _PROBE_SIZE = 60
 _PROBE_WORK = 100_000
+_FRONT_WORK_PER_ITEM = 50
+_FRONT_WIDTH = 32
+_MERGE_WORK = 50_000
 
 
 class Node(NamedTuple):
@@ -177,11 +180,10 @@ class Search:
             problem = problem.restricted(self.budget, drop=replacements)
         self.work += 50 * len(problem.items)
         try:
-            effort = Effort(2000 + 50 * len(problem.items), self.deadline)
-            knapsack = Knapsack(
-                problem, fronts(problem, problem.spendable(self.budget), effort, 32)
-            )
-            self.best = knapsack.improve(self.best, self.budget, Effort(200_000, self.deadline))
+            effort = Effort(_FRONT_WORK_PER_ITEM * (len(problem.items) + 40), self.deadline)
+            each = fronts(problem, problem.spendable(self.budget), effort, _FRONT_WIDTH)
+            knapsack = Knapsack(problem, each)
+            self.best = knapsack.improve(self.best, self.budget, Effort(_MERGE_WORK, self.deadline))
         except Exhausted:
             pass
         else:

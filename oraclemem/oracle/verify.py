@@ -24,6 +24,7 @@ ONE = 10**6
 # The work allowed for one result, so that no certificate can run or grow without end.
 BASE_WORK = 20_000_000
 WORK_PER_BYTE = 100
+WORK_PER_CASE = 200_000
 
 Rows = dict[str, tuple[str, int, dict[str, int]]]
 """By candidate: its experience, its cost and its coverage in millionths."""
@@ -182,7 +183,7 @@ class Proof:
         self.weights, self.problem, self.claim, self.work = weights, problem, claim, work
         self.fixed: dict[str, bool] = {}
         self.relaxed: Relaxed | None = None
-        self.waiting: list[tuple[Problem, dict[str, bool], Relaxed | None]] = []
+        self.waiting: list[tuple[Problem, dict[str, bool], Relaxed | None, int]] = []
         self.is_complete = False
 
     def spend(self, work: int) -> None:
@@ -192,7 +193,8 @@ class Proof:
     def close(self) -> None:
         self.is_complete = not self.waiting
         if self.waiting:
-            self.problem, self.fixed, self.relaxed = self.waiting.pop()
+            self.problem, self.fixed, self.relaxed, before = self.waiting.pop()
+            self.work = min(before, self.work + WORK_PER_CASE + 20 * len(self.problem.items))
 
     def goal(self, grain: int) -> int:
         """The least that the items could add to exceed the claim."""
@@ -254,7 +256,7 @@ class Proof:
         key, first = step["candidate"], {"take": True, "drop": False}[step["first"]]
         require(key in self.problem.items and key not in self.fixed, "the candidate is not open")
         self.spend(5 * len(self.fixed))
-        self.waiting.append((self.problem, {**self.fixed, key: not first}, self.relaxed))
+        self.waiting.append((self.problem, {**self.fixed, key: not first}, self.relaxed, self.work))
         self.fixed[key] = first
 
     def infeasible(self, _: Any) -> None:
