@@ -3,11 +3,12 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, zip_longest
 from pathlib import Path
 
 from oraclemem.core.errors import InputError
-from oraclemem.core.package import ONE
+from oraclemem.core.package import ONE, Unit
 from oraclemem.evals.labels.agreement import Tally
 from oraclemem.evals.labels.decisions import (
     decision,
@@ -19,6 +20,7 @@ from oraclemem.evals.labels.decisions import (
 from oraclemem.evals.labels.folder import LabelSet, packed, write_label_set
 from oraclemem.evals.labels.labelled import Correction, Labelled, Text
 from oraclemem.evals.labels.sheet import LONGEST_TEXT, Answer, BlindCell, Sheet, write_sheet
+from oraclemem.judges import Need
 from oraclemem.judges.cells import level
 from oraclemem.packages.labelling import needs
 from oraclemem.packages.nearest import NearestTexts
@@ -45,6 +47,7 @@ def export_cells(labels: LabelSet, path: Path, size: int, seed: int) -> int:
 def _cells_in_doubt(labelled: Labelled) -> Iterator[tuple[tuple[str, bool], BlindCell]]:
     """Those above 0, and the near matches at 0. A random 0 would be an unrelated pair."""
     by_unit = needs(labelled.package)
+    shown = {u.id: _in_full(by_unit[u.id], u) for u in labelled.package.units if u.id in by_unit}
     held: dict[str, list[Text]] = defaultdict(list)
     for text in labelled.distinct.values():
         if 0 < len(text.statement.text) < LONGEST_TEXT:
@@ -56,8 +59,15 @@ def _cells_in_doubt(labelled: Labelled) -> Iterator[tuple[tuple[str, bool], Blin
         for at, unit in dict.fromkeys([*above, *near]):
             if unit in by_unit:
                 text = texts[at]
-                cell = BlindCell(labelled.unit_keys[unit], text.key, by_unit[unit], text.statement)
+                cell = BlindCell(labelled.unit_keys[unit], text.key, shown[unit], text.statement)
                 yield (holder, bool(text.coverage.get(unit))), cell
+
+
+def _in_full(need: Need, unit: Unit) -> Need:
+    """A unit such as "the earlier value no longer holds" is not the answer to its question."""
+    if unit.text in ("", need.answer):
+        return need
+    return replace(need, answer=f"{need.answer} [Label only this: {unit.text}]")
 
 
 def answered(labelled: Labelled, sheet: Sheet) -> Iterator[tuple[str, Text, Answer]]:
