@@ -1,16 +1,17 @@
 """The public entry points that run an evaluation and report it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from oraclemem.core.budgets import BudgetsLike, parse_budgets
+from oraclemem.core.budgets import BudgetsLike, budget_labels
 from oraclemem.core.results import Results
 from oraclemem.evals.sweep import settings as sweeps
 from oraclemem.evals.sweep.choices import choose_scoring, choose_source
 from oraclemem.evals.sweep.plan import plan_sweep
+from oraclemem.llm import Client
 from oraclemem.packages.synthetic.shape import Shape
 from oraclemem.report import write_reports
 from oraclemem.runs.execute import Row, Workers
@@ -59,6 +60,7 @@ def sweep(
     time_limit: float | None = None,
     verify_against: sweeps.Listed | None = None,
     train_dev_estimator: bool = False,
+    train_on: PathLike | Iterable[PathLike] = (),
     retrieval: sweeps.Listed | None = None,
     top_k: int = sweeps.DEFAULT_TOP_K,
     export_coverage_matrices: bool = False,
@@ -80,7 +82,9 @@ def sweep(
     scoring = choose_scoring(
         methods, solver, time_limit, verify_against, retrieval, top_k, export_coverage_matrices
     )
-    plan = plan_sweep(source, sweeps.read_budgets(budgets), scoring, train_dev_estimator)
+    named = [train_on] if isinstance(train_on, str | os.PathLike) else train_on
+    teachers = list(dict.fromkeys(map(Path, named)))
+    plan = plan_sweep(source, sweeps.read_budgets(budgets), scoring, train_dev_estimator, teachers)
     return carry_out(plan, out_dir, Workers(jobs, scheduler, progress))
 
 
@@ -93,6 +97,7 @@ def audit(
     cost: str | None = None,
     judge: str = "lexical",
     errata: PathLike | None = None,
+    slices: bool = False,
     per_experience: int = 1,
     solver: str = "auto",
     time_limit: float | None = None,
@@ -102,6 +107,7 @@ def audit(
     jobs: int = 1,
     scheduler: str | None = None,
     progress: bool = False,
+    client: Client | None = None,
 ) -> RunResult:
     """Measure stores against the best store of the same size.
 
@@ -110,6 +116,7 @@ def audit(
         stores: by name, a store file or one of the data set's own stores.
         budgets: such as `[300, "5%"]`.
         out_dir: the run folder, with its reports. The same call resumes it.
+        client: for a model judge, an `oraclemem.llm.Client` with the cap on cost and the cache.
 
     The other arguments are the options of `oraclemem audit`. With `jobs` above 1, call this
     under `if __name__ == "__main__":`.
@@ -124,7 +131,7 @@ def audit(
 
     workers = Workers(jobs, scheduler, progress)
     settings = Settings(
-        budgets=tuple(dict.fromkeys(budget.label for budget in parse_budgets(budgets))),
+        budgets=budget_labels(budgets),
         judge=judge,
         cost=cost,
         per_experience=per_experience,
@@ -133,7 +140,8 @@ def audit(
         prove=prove,
         certificates=certificates,
         seed=seed,
+        slices=slices,
     )
     files = {name: os.fspath(where) for name, where in stores.items()}
-    plan = plan_audit(Path(source), files, settings, Path(errata) if errata else None)
+    plan = plan_audit(Path(source), files, settings, Path(errata) if errata else None, client)
     return carry_out(plan, out_dir, workers)

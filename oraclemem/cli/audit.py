@@ -1,39 +1,59 @@
 """The commands `audit`, `demo` and `report`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oraclemem.cli.options import Cost, Errata, Jobs, Judge, Quiet, Scheduler, job_count, show_run
+from oraclemem.cli.models import with_model_options
+from oraclemem.cli.options import (
+    Cost,
+    Errata,
+    Jobs,
+    Judge,
+    Quiet,
+    Scheduler,
+    Slices,
+    job_count,
+    show_run,
+)
 from oraclemem.core.errors import InputError
 
+if TYPE_CHECKING:
+    from oraclemem.llm import Client
 
+Source = Annotated[
+    Path,
+    typer.Argument(
+        metavar="DATASET_OR_PACKAGE",
+        help="A file of conversations, a data set's name, a package, or a folder of packages.",
+    ),
+]
+Stores = Annotated[
+    list[str],
+    typer.Option(
+        metavar="NAME=FILE",
+        help="A store to audit; repeat it for more. LoCoMo has three of its own: "
+        "observations, summaries and events.",
+    ),
+]
+Budgets = Annotated[
+    str, typer.Option(metavar="LIST", help="300 is absolute; 5% is a share of the raw cost.")
+]
+
+
+@with_model_options
 def audit(
-    source: Annotated[
-        Path,
-        typer.Argument(
-            metavar="DATASET_OR_PACKAGE",
-            help="A file of conversations, a package, or a folder of packages.",
-        ),
-    ],
-    store: Annotated[
-        list[str],
-        typer.Option(
-            metavar="NAME=FILE",
-            help="A store to audit; repeat it for more. LoCoMo has three of its own: "
-            "observations, summaries and events.",
-        ),
-    ],
-    budgets: Annotated[
-        str, typer.Option(metavar="LIST", help="300 is absolute; 5% is a share of the raw cost.")
-    ] = "2%,5%,10%,20%",
+    source: Source,
+    store: Stores,
+    budgets: Budgets = "2%,5%,10%,20%",
     out_dir: Annotated[
         Path, typer.Option(metavar="DIR", help="The run folder. The same command resumes it.")
     ] = Path("out/audit"),
     cost: Cost = None,
     judge: Judge = "lexical",
     errata: Errata = None,
+    slices: Slices = False,
     per_experience: Annotated[
         int,
         typer.Option(min=1, metavar="K", help="Candidates that the optimum may take of a turn."),
@@ -50,18 +70,21 @@ def audit(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     quiet: Quiet = False,
+    *,
+    client: "Client",
 ) -> None:
     """Measure stores against the best store of the same size."""
     from oraclemem import _api
 
     _api.audit(
         source,
-        _named(store),
+        named_stores(store),
         budgets,
         out_dir=out_dir,
         cost=cost,
         judge=judge,
         errata=errata,
+        slices=slices,
         per_experience=per_experience,
         solver=solver,
         time_limit=time_limit,
@@ -71,11 +94,12 @@ def audit(
         jobs=job_count(jobs),
         scheduler=scheduler,
         progress=not quiet,
+        client=client,
     )
     show_run(out_dir, quiet)
 
 
-def _named(options: list[str]) -> dict[str, str]:
+def named_stores(options: list[str]) -> dict[str, str]:
     stores: dict[str, str] = {}
     for option in options:
         name, has_name, where = option.partition("=")

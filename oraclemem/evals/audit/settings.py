@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from oraclemem.judges import Judge
+
 UPPER = "upper"
 
 NEWEST_RAW = "newest_raw"
@@ -14,7 +16,7 @@ RANDOM_DRAWS = 20
 @dataclass(frozen=True)
 class Settings:
     budgets: tuple[int | str, ...]
-    judge: str
+    judge: str | Judge
     cost: str | None = None
     """None means the package's own rule, or else the default."""
     per_experience: int = 1
