@@ -1,4 +1,4 @@
-"""The commands `package build` and `package check`."""
+"""The commands `package build`, `package examples` and `package check`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -52,6 +52,17 @@ def build(
         print(_size(folder, package))
         for repair in package.manifest["repairs"]:
             print(f"  {repair}")
+
+
+@app.command()
+def examples(
+    out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder per example.")],
+    cost: Cost = None,
+) -> None:
+    """Write out the bundled examples: fictional, model-written and model-labelled."""
+    from oraclemem.packages.examples import save_examples
+
+    print(f"{out_dir}: {len(save_examples(out_dir, cost or DEFAULT_COST_RULE))} packages")
 
 
 @app.command()

@@ -44,7 +44,7 @@ def sweep(
         str | None, _option("LIST", "From the list below, or all.", settings.DEFAULT_DISTRIBUTION)
     ] = None,
     package: Annotated[
-        Path | None, _option("DIR", "A package, or a folder of them, in place of a distribution.")
+        Path | None, _option("DIR", "A package, a folder of them, or examples (the bundled 100).")
     ] = None,
     methods: Annotated[str | None, _option("LIST", "From the lists below, or all.")] = None,
     budgets: Annotated[
@@ -81,6 +81,10 @@ def sweep(
             "--train-dev-estimator", help="Fit the estimated writers' model on other seeds."
         ),
     ] = False,
+    train_on: Annotated[
+        list[Path] | None,
+        _option("SOURCE", "Fit it on a folder of packages, synthetic or examples. Repeatable."),
+    ] = None,
     enable_retrieval: Annotated[
         bool,
         typer.Option("--enable-retrieval", help="Tell losses at writing from losses at retrieval."),
@@ -125,6 +129,7 @@ def sweep(
         "time_limit": time_limit,
         "verify_against": verify_against,
         "train_dev_estimator": train_dev_estimator,
+        "train_on": train_on or (),
         "retrieval": "all" if enable_retrieval and retrieval is None else retrieval,
         "top_k": top_k,
         "export_coverage_matrices": export_coverage_matrices,

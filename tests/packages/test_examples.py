@@ -168,3 +168,8 @@ def test_saving_overwrites_nothing(tmp_path):
         with pytest.raises(InputError, match="never overwritten"):
             save_examples(place)
     assert [file.name for file in tmp_path.iterdir()] == ["mine.txt"]
+
+
+def test_the_command_writes_them_under_the_chosen_cost_rule(cli, tmp_path):
+    assert cli("package", "examples", "--out-dir", tmp_path, "--cost", "bytes").code == 0
+    assert load_package(tmp_path / "gate-code").manifest["cost_rule"] == "bytes"
