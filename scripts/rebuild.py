@@ -12,11 +12,17 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import oraclemem
+from oraclemem._api import carry_out
 from oraclemem.cli.options import job_count
+from oraclemem.core.budgets import budget_labels
 from oraclemem.core.costs import DEFAULT_COST_RULE
 from oraclemem.core.files import sha256, write_text
+from oraclemem.evals.audit import Settings
+from oraclemem.evals.sensitivity.plan import Choices, plan_sensitivity
+from oraclemem.evals.transfer import plan_transfer
 from oraclemem.judges import DEFAULT_JUDGE
 from oraclemem.packages.build import build_packages
+from oraclemem.runs.execute import Workers
 from oraclemem.runs.folder import MANIFEST, MARKDOWN, RAW_RESULTS, SUMMARY
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -46,7 +52,46 @@ def audit(folder: Path, data: Locate, source: str, stores: dict[str, str], **arg
     return oraclemem.audit(data(source), files, **arguments, out_dir=folder)
 
 
-KINDS: dict[str, Callable[..., Any]] = {"sweep": sweep, "audit": audit}
+def sensitivity(
+    folder: Path,
+    data: Locate,
+    source: str,
+    stores: dict[str, str],
+    budgets: str,
+    draws: int,
+    **workers: Any,
+) -> Any:
+    files = {name: str(data(file)) for name, file in stores.items()}
+    settings = Settings(budget_labels(budgets), DEFAULT_JUDGE)
+    plan = plan_sensitivity(data(source), files, settings, None, Choices(draws))
+    return carry_out(plan, folder, Workers(**workers))
+
+
+def transfer(
+    folder: Path,
+    data: Locate,
+    package: str,
+    datasets: dict[str, str],
+    trainings: dict[str, list[str]],
+    budgets: list[int],
+    shuffles: int,
+    **workers: Any,
+) -> Any:
+    built = {name: folder.with_name("packages") / name for name in datasets}
+    for name, file in datasets.items():
+        for _ in build_packages(data(file), built[name], DEFAULT_COST_RULE, DEFAULT_JUDGE):
+            pass
+    paths = {key: [built.get(name, Path(name)) for name in each] for key, each in trainings.items()}
+    plan = plan_transfer(Path(package), paths, budgets, shuffles)
+    return carry_out(plan, folder, Workers(**workers))
+
+
+KINDS: dict[str, Callable[..., Any]] = {
+    "sweep": sweep,
+    "audit": audit,
+    "sensitivity": sensitivity,
+    "transfer": transfer,
+}
 
 
 def rebuild(cache: Path, data: Locate, kind: str = "sweep", **arguments: Any) -> None:
