@@ -8,8 +8,10 @@ from typing import Annotated
 
 import typer
 
-from oraclemem.cli import audit, package
+from oraclemem.cli import audit, datasets, package, solve
 from oraclemem.cli.judge import app as judge_app
+from oraclemem.cli.labels import app as labels_app
+from oraclemem.cli.sensitivity import sensitivity
 from oraclemem.cli.sweep import SweepCommand, sweep
 from oraclemem.core.errors import InputError, InputWarning
 from oraclemem.core.version import VERSION
@@ -26,8 +28,13 @@ app.command(cls=SweepCommand)(sweep)
 app.add_typer(judge_app, name="judge")
 app.command()(audit.demo)
 app.command()(audit.audit)
+app.command()(sensitivity)
+app.add_typer(labels_app, name="labels")
 app.command()(audit.report)
+app.command()(solve.solve)
+app.command()(solve.verify)
 app.add_typer(package.app, name="package")
+app.add_typer(datasets.app, name="datasets")
 
 
 def _print_version(asked: bool) -> None:
