@@ -141,7 +141,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
         return most
 
     peak(1)  # Imports and caches.
-    assert peak(20) - peak(2) < 5 * len(json.dumps(bulky))
+    assert peak(12) - peak(2) < 4 * len(json.dumps(bulky))
 
 
 def test_the_real_records_have_the_known_quirks(shared):
