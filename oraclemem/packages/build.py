@@ -56,7 +56,7 @@ def build_packages(
             _refuse_before_paying({**origin, **made_by, "cost_rule": cost}, folder)
     client.estimate(build, order)
     failures = []
-    for at in tqdm(order, "judging", unit="conversation", delay=1, leave=False):
+    for at in tqdm(order, "judging", unit="conversation", disable=None, leave=False):
         try:
             with client.meter.tally() as usage:
                 package = build(at)
