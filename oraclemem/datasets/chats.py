@@ -46,6 +46,8 @@ def _conversation(
         for question in questions
         if question.answer is not None and not question.evidence
     ]
+    if not questions:
+        repairs.append("has no questions, so only a model builder gives it units")
     name = record.optional_text(record.first_of("id", "conversation", "conversation_id"))
     return Conversation(name or default_id, tuple(turns), tuple(questions), tuple(repairs))
 

@@ -3,7 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
-from importlib.util import find_spec
+from importlib import metadata
 from io import StringIO
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,7 +13,7 @@ from oraclemem.core.files import read_text
 
 KEY_FILE = Path("api.env")
 
-_EXTRA = ("diskcache", "dotenv", "genai_prices", "openai", "platformdirs", "pydantic")
+_EXTRA = ("diskcache", "genai-prices", "google-genai", "openai", "platformdirs", "python-dotenv")
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,17 @@ def find_model(name: str) -> Model:
             f"where SERVICE is one of {', '.join(SERVICES)}"
         )
     default = look_up(SERVICES, service, "service").address
-    if not all(map(find_spec, _EXTRA)):
-        raise InputError("language models need: pip install 'oraclemem[llm]'")
+    _require_extra()
     service = service.strip().lower()
     return Model(service, model, _address(f"{service.upper()}_BASE_URL", default))
+
+
+def _require_extra() -> None:
+    try:
+        for name in _EXTRA:
+            metadata.distribution(name)
+    except metadata.PackageNotFoundError:
+        raise InputError("language models need: pip install 'oraclemem[llm]'") from None
 
 
 def _address(variable: str, default: str | None) -> str:

@@ -29,3 +29,8 @@ def waits(monkeypatch):
     monkeypatch.setattr(caller, "sleep", waits.append)
     monkeypatch.setattr(caller, "monotonic", lambda: sum(waits))
     return waits
+
+
+@pytest.fixture(autouse=True)
+def _no_charts(monkeypatch):
+    monkeypatch.setattr("oraclemem._api.write_reports", lambda _: None)

@@ -33,11 +33,6 @@ def audit(cli, server):
     return run
 
 
-@pytest.fixture(autouse=True)
-def _no_charts(monkeypatch):
-    monkeypatch.setattr("oraclemem._api.write_reports", lambda _: None)
-
-
 def read(name):
     return json.loads(Path("run", name).read_text())
 

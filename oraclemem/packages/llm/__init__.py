@@ -39,7 +39,7 @@ class ModelBuilder:
             )
         else:
             weighed, queries = [unit for unit in derived if unit.weight], list(plain.queries)
-            notes = ["no questions: each fact that still holds, and each ending, weighs 1"]
+            notes = ["its units are the facts that still hold and the invalidations, at 1 each"]
         if not weighed:
             raise ModelError(f"{self._model.name}: found no unit that the turns bear out")
         return replace(
