@@ -1,7 +1,10 @@
 """Limits on work. Counting steps keeps results repeatable; only a time limit reads the clock."""
 
+import gc
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class Exhausted(Exception):
@@ -36,3 +39,15 @@ class Effort:
         self.spent += steps
         if self.spent > self.steps or (self.spent > self._GRACE and self._deadline.passed):
             raise Exhausted
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For code that builds many small objects and no cycles, which collections would only scan."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

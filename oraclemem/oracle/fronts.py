@@ -1,6 +1,7 @@
 """Split a problem into independent components, and find each one's cost/value Pareto front."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from oraclemem.oracle.effort import Effort, Exhausted
@@ -57,7 +58,7 @@ def _components(problem: Problem) -> list[list[Group]]:
                 # Finishing the unit that is nearest its end keeps few units open at once.
                 while opened and index == members[-1]:
                     nearest = next(iter(opened))
-                    if 1 < len(opened) < 32:
+                    if len(members) > 6 and 1 < len(opened) < 32:
                         nearest = min(opened, key=lambda unit: len(set(opened[unit]) - seen))
                     for other in opened.pop(nearest):
                         if other not in seen:
@@ -72,9 +73,11 @@ def _choice(items: list[Item], spendable: int) -> Front:
     """The front of a lone group from which one item may be taken."""
     points = [(0, 0, 0)]
     if len(items) > 1:
-        items = sorted(items, key=lambda item: (item.cost, -item.gain))
+        items = sorted(items, key=itemgetter(1))
     for index, (_, cost, gain, _) in enumerate(items):
         if gain > points[-1][1] and cost <= spendable:
+            if cost == points[-1][0]:
+                points.pop()
             points.append((cost, gain, 1 << index))
     return Front(items, points)
 
@@ -122,30 +125,32 @@ def _sweep(
 
         before, table, mixed = table, {}, set()
         for state, points in before.items():
+            if state & _COUNT_MASK < room:
+                for step, added, cells in moves:
+                    key = state + 1
+                    for field, share, need, weight in cells:
+                        missing = need - (state >> field & _SHARE_MASK)
+                        if share < missing:
+                            missing = share
+                        key += missing << field
+                        added += missing * weight
+                    if not added:
+                        continue
+                    move = step - (added << value_shift)
+                    if points[0] + move < too_costly:
+                        if (key := key & keep) in table:
+                            mixed.add(key)
+                            target = table[key]
+                        else:
+                            table[key] = target = []
+                        for point in points:
+                            if (point := point + move) < too_costly:
+                                target.append(point)
             if (key := state & keep) in table:
                 table[key] += points
                 mixed.add(key)
             else:
-                table[key] = points.copy()
-            if state & _COUNT_MASK == room:
-                continue
-            for step, added, cells in moves:
-                key = state + 1
-                for field, share, need, weight in cells:
-                    missing = need - (state >> field & _SHARE_MASK)
-                    if share < missing:
-                        missing = share
-                    key += missing << field
-                    added += missing * weight
-                move = step - (added << value_shift)
-                if added and points[0] + move < too_costly:
-                    if (key := key & keep) in table:
-                        table[key] += [point + move for point in points]
-                    else:
-                        table[key] = [point + move for point in points]
-                        if points[-1] + move < too_costly:
-                            continue
-                    mixed.add(key)
+                table[key] = points
         if len(table) > width:
             raise Exhausted
         for key in mixed:
@@ -153,8 +158,8 @@ def _sweep(
             points.sort()
             table[key] = kept = []
             for point in points:
-                if point & lack_mask < least and point < too_costly:
-                    least = point & lack_mask
+                if (lack := point & lack_mask) < least:
+                    least = lack
                     kept.append(point)
     item_mask = (1 << value_shift) - 1
     return Front(

@@ -38,8 +38,8 @@ class Knapsack:
             for index in twins
         ]
         edges.sort(key=itemgetter(0))
-        self._ends = [edge[1:3] for edge in edges]
-        self._slopes = [edge[3:] for edge in edges]
+        self._ends: list[tuple[int, int]] = list(map(itemgetter(1, 2), edges))
+        self._slopes: list[tuple[int, int]] = list(map(itemgetter(3, 4), edges))
         self._costs = [0, *accumulate(map(itemgetter(3), edges))]
         self._values = [0, *accumulate(map(itemgetter(4), edges))]
 
@@ -98,7 +98,9 @@ class Knapsack:
             winner, goal = states[0], grain
         up, down, seen, upward = split, split - 1, set[int](), False
         while states and (up < count or down >= 0):
-            upward = down < 0 or (up < count and not upward)
+            # States with budget left fall only to dearer slopes, and overspent ones to cheaper.
+            upward = states[-1][0] <= slack or (states[0][0] <= slack and not upward)
+            upward = down < 0 or (up < count and upward)
             index = ends[up if upward else down][0]
             base, twins = points.get(index, 0), self._twins[index]
             if len(twins) > 1:
@@ -175,8 +177,10 @@ def _hull(points: tuple[Point, ...]) -> list[tuple[int, int, int]]:
     if len(points) == 2:
         return [(1, points[1][0], points[1][1])]
     edges: list[tuple[int, int, int]] = []
-    for end in range(1, len(points)):
-        cost, value = points[end][0] - points[end - 1][0], points[end][1] - points[end - 1][1]
+    end, last_cost, last_value = 0, 0, 0
+    for next_cost, next_value, _ in points[1:]:
+        cost, value = next_cost - last_cost, next_value - last_value
+        end, last_cost, last_value = end + 1, next_cost, next_value
         while edges and value * edges[-1][1] > edges[-1][2] * cost:
             _, earlier_cost, earlier_value = edges.pop()
             cost, value = cost + earlier_cost, value + earlier_value

@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import gcd
+from operator import attrgetter
 from typing import NamedTuple
 
 from oraclemem.core.package import ONE, Package
+from oraclemem.oracle.effort import collector_paused
 
 
 class Item(NamedTuple):
@@ -42,16 +44,17 @@ class Problem:
     spent: int
 
     @classmethod
+    @collector_paused()
     def of(cls, package: Package, per_experience: int) -> "Problem":
         weights = package.weights
         worthless = {unit for unit, weight in weights.items() if not weight}
         groups: dict[str, list[Item]] = {}
-        for candidate in package.candidates:
-            if cover := candidate.coverage:
-                if worthless or 0 in cover.values():
-                    cover = {u: share for u, share in cover.items() if share and weights[u]}
-                item = Item(candidate.id, candidate.cost, 0, cover)
-                groups.setdefault(candidate.experience, []).append(item)
+        for candidate in filter(attrgetter("coverage"), package.candidates):
+            cover = candidate.coverage
+            if worthless or 0 in cover.values():
+                cover = {unit: share for unit, share in cover.items() if share and weights[unit]}
+            item = Item(candidate.id, candidate.cost, 0, cover)
+            groups.setdefault(candidate.experience, []).append(item)
         rooms = [(per_experience, items) for items in groups.values()]
         return _simplified(rooms, weights, dict.fromkeys(weights, ONE), Store(0, ()), 0)
 
@@ -68,14 +71,12 @@ class Problem:
     def grain(self) -> int:
         """The values of any two stores differ by a multiple of this."""
         weights = self.weights
-        return (
-            gcd(
-                *{item.gain for item in self.items},
-                *{weights[unit] * need for unit, need in self.needs.items()},
-                *{weights[unit] * a for item in self.items for unit, a in item.cover.items()},
-            )
-            or 1
-        )
+        values = {weights[unit] * need for unit, need in self.needs.items()}
+        for _, _, gain, cover in self.items:
+            values.add(gain)
+            for unit in cover:
+                values.add(weights[unit] * cover[unit])
+        return gcd(*values) or 1
 
     @cached_property
     def cost_grain(self) -> int:
@@ -149,12 +150,13 @@ def _simplified(
 ) -> Problem:
     """Turn units that cannot overflow into gains, and dissolve groups whose limit cannot bind."""
     contested = {unit: needs[unit] for unit, most in _supply(groups).items() if most > needs[unit]}
+    is_contested = set(contested).issuperset
     simple: list[Group] = []
     for room, items in groups:
         useful = []
         for item in items:
             key, cost, gain, cover = item
-            if not cover.keys() <= contested.keys():
+            if not is_contested(cover):
                 shared = {}
                 for unit, share in cover.items():
                     if unit in contested:
@@ -166,9 +168,10 @@ def _simplified(
                 useful.append(item)
         if len(useful) > room:
             simple.append((room, useful))
+        elif len(useful) == 1:
+            simple.append((1, useful))
         else:
-            for item in useful:
-                simple.append((1, [item]))
+            simple += [(1, [item]) for item in useful]
     return Problem(simple, weights, contested, taken, spent)
 
 

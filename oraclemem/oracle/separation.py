@@ -47,15 +47,8 @@ class Separator:
     def violated(self, x: list[float], columns: dict[str, int], support: list[int]) -> list[Row]:
         """Rows that cut off `x`, which is positive on the items of `support`."""
         fractional = sorted((i for i in support if x[i] < 1 - WHOLE), key=lambda i: -x[i])
-        partly: dict[str, list[int]] = {}
-        wholly: dict[str, list[int]] = {}
-        for index in fractional:
-            for unit in self._items[index].cover:
-                partly.setdefault(unit, []).append(index)
-        for index in support:
-            if x[index] >= 1 - WHOLE:
-                for unit in self._items[index].cover:
-                    wholly.setdefault(unit, []).append(index)
+        partly = self._by_unit(fractional)
+        wholly = self._by_unit([index for index in support if x[index] >= 1 - WHOLE])
         # The items nearest to a half get the highest bits, and are cancelled first.
         ranked = sorted(fractional, key=lambda i: min(x[i], 1 - x[i]))
         bits = {index: 1 << position for position, index in enumerate(ranked)}
@@ -75,21 +68,29 @@ class Separator:
             if least < -_LEAST_VIOLATION * need and base.cut:
                 rows.append(self._cuts.row(base.cut))
             elif least < WHOLE * need:
+                # Nothing is violated here, but nearly tight cuts may add up to one that is.
                 for option, slack in zip(options, slacks, strict=True):
                     if option.cut and option is not base:
                         parities += _parity(option, base, slack, [bits[i] for i in indices])
         if len(parities) < _MOST_ROWS:
             parities += self._group_parities(x, bits)
-            for chosen in _odd_sums(
-                parities, [(min(x[i], 1 - x[i]), x[i] > 0.5 + WHOLE) for i in ranked]
-            ):
+            distances = [(min(x[i], 1 - x[i]), x[i] > 0.5 + WHOLE) for i in ranked]
+            for chosen in _odd_sums(parities, distances):
                 if (row := self._joint(chosen, x)) and self._cuts_off(row, x, columns):
                     rows.append(row)
         return rows
 
+    def _by_unit(self, indices: list[int]) -> dict[str, list[int]]:
+        holders: dict[str, list[int]] = {}
+        for index in indices:
+            for unit in self._items[index].cover:
+                holders.setdefault(unit, []).append(index)
+        return holders
+
     def _options_for(
         self, unit: str, whole: tuple[int, ...], part: tuple[int, ...]
     ) -> list[_Option]:
+        """The unit's distinct cuts on these items, after the trivial `missing >= 0`."""
         key = unit, whole, part
         if key not in self._options:
             shares = {index: self._cuts.shares[unit][index] for index in whole + part}

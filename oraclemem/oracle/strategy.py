@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from oraclemem.oracle.dominance import dominated
-from oraclemem.oracle.effort import Deadline, Effort, Exhausted
+from oraclemem.oracle.effort import Deadline, Effort, Exhausted, collector_paused
 from oraclemem.oracle.fronts import fronts
 from oraclemem.oracle.knapsack import Knapsack
 from oraclemem.oracle.problem import Problem, Store
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _FRONT_WORK = 20_000
 _FRONT_WORK_PER_ITEM = 100
 _FRONT_WIDTH = 256
+_FRONTIER_WORK = 20_000_000
+_FRONTIER_WIDTH = 8192
 _MERGE_WORK = 3_000_000
 _DOMINANCE_PASSES = 2
 
@@ -24,6 +26,7 @@ _DOMINANCE_PASSES = 2
 class _Stage:
     """A problem, the steps that led to it, and what has been built for it."""
 
+    @collector_paused()
     def __init__(self, problem: Problem, steps: list[Step], budget: int, deadline: Deadline):
         self.problem = problem
         self.steps = steps
@@ -60,7 +63,14 @@ class Oracle:
     def knapsack(self) -> Knapsack | None:
         """The fronts for every budget, if the problem falls apart."""
         never = Deadline()
-        return self._first(never).knapsack or self._second(self._max_budget, never).knapsack
+        if knapsack := self._first(never).knapsack:
+            return knapsack
+        # Otherwise each budget needs a search of its own, so the fronts are worth more effort.
+        problem = self._second(self._max_budget, never).problem
+        spendable, effort = problem.spendable(self._max_budget), Effort(_FRONTIER_WORK, never)
+        with suppress(Exhausted):
+            return Knapsack(problem, fronts(problem, spendable, effort, _FRONTIER_WIDTH))
+        return None
 
     def solve(
         self, budget: int, best: Store, deadline: Deadline, prove: bool, closed: bool = False

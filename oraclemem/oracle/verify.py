@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 FORMAT = "oraclemem-certificate"
 VERSION = 1
 ONE = 10**6
+TOO_LARGE = 10**200
 
 # The work allowed for one result, so that no certificate can run or grow without end.
 BASE_WORK = 20_000_000
@@ -70,13 +71,15 @@ def require(condition: object, cause: str) -> None:
 
 
 def whole(number: Any, least: int = 0) -> int:
-    require(type(number) is int and least <= number < 10**200, f"bad number {number!r:.40}")
-    return int(number)
+    if type(number) is not int or not least <= number < TOO_LARGE:
+        raise Rejected(f"{number!r:.40} is not a whole number in range")
+    return number
 
 
 def listed(values: Any) -> list[Any]:
-    require(isinstance(values, list), f"{values!r:.40} is not a list")
-    return list(values)
+    if not isinstance(values, list):
+        raise Rejected(f"{values!r:.40} is not a list")
+    return values
 
 
 def fingerprint(weights: dict[str, int], rows: Rows) -> str:
@@ -103,7 +106,9 @@ def check(weights: dict[str, int], rows: Rows, certificate: Any) -> list[str]:
             for key, (experience, cost, cover) in rows.items()
         }
         rooms = {item.group: room for item in items.values()}
-        for number, result in enumerate(certificate["results"], 1):
+        memo: list[Any] = []
+        # Budgets usually rise, and fronts made for a larger one serve a smaller one too.
+        for number, result in reversed(list(enumerate(certificate["results"], 1))):
             place = f"result {number}"
             budget, value, bound = (whole(result[n]) for n in ("budget", "value", "upper_bound"))
             problem = Problem(items, rooms, dict.fromkeys(weights, ONE), budget, 0)
@@ -117,9 +122,9 @@ def check(weights: dict[str, int], rows: Rows, certificate: Any) -> list[str]:
             require(bound >= value, "it is worth more than the upper bound")
             require(result["status"] == status, f"the status must be {status}")
             steps = listed(result["proof"])
-            proof = Proof(
-                weights, problem, bound, BASE_WORK + WORK_PER_BYTE * len(json.dumps(steps))
-            )
+            work = BASE_WORK + WORK_PER_BYTE * len(json.dumps(steps))
+            proof = Proof(weights, problem, bound, work)
+            proof.memo = memo
             for position, step in enumerate(steps, 1):
                 place = f"budget {budget}, step {position}"
                 require(step["step"] in Proof.STEPS, "unknown kind of step")
@@ -136,7 +141,7 @@ def check(weights: dict[str, int], rows: Rows, certificate: Any) -> list[str]:
         raise Rejected(f"{place}: {error!s:.60} is missing or unknown here") from None
     except (TypeError, ValueError, RecursionError):
         raise Rejected(f"{place}: a field has the wrong shape") from None
-    return lines
+    return lines[::-1]
 
 
 def shown(value: int) -> str:
@@ -185,6 +190,7 @@ class Proof:
         self.relaxed: Relaxed | None = None
         self.waiting: list[tuple[Problem, dict[str, bool], Relaxed | None, int]] = []
         self.is_complete = False
+        self.memo: list[Any] = []
 
     def spend(self, work: int) -> None:
         self.work -= work
@@ -424,7 +430,10 @@ class Proof:
             self.problem = Problem(items, rooms, needs | dict.fromkeys(conceded, 0), budget, value)
             grain = self.rebuild()
         goal, slack = self.goal(grain), self.problem.budget
-        fronts = list(self.fronts(listed(step["order"])))
+        shape = (step["order"], *self.problem[:3])
+        if not (self.memo and self.memo[0] == shape and self.memo[1] >= slack):
+            self.memo[:] = shape, slack, list(self.fronts(listed(step["order"])))
+        fronts: list[Front] = self.memo[2]
         span, edges = max((front[-1][0] for front in fronts), default=0), []
         for index, front in enumerate(fronts):
             hull: list[tuple[int, int]] = []
