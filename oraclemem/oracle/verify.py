@@ -234,11 +234,8 @@ class Proof:
                 kept[key] = Item((key,), *item[1:])
         rooms = {i.group: 1 if i.group == (key,) else rooms[i.group] for key, i in kept.items()}
         budget -= budget % (gcd(*(item.cost for item in kept.values())) or 1)
-        self.problem, self.fixed, self.relaxed = (
-            Problem(kept, rooms, needs, budget, value),
-            {},
-            None,
-        )
+        self.problem = Problem(kept, rooms, needs, budget, value)
+        self.fixed, self.relaxed = {}, None
         return gcd(*values) or 1
 
     def dominate(self, step: Any) -> None:
