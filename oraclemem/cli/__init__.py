@@ -24,16 +24,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command(cls=SweepCommand)(sweep)
-app.add_typer(judge_app, name="judge")
 app.command()(audit.demo)
 app.command()(audit.audit)
-app.command()(sensitivity)
-app.add_typer(labels_app, name="labels")
 app.command()(audit.report)
 app.command()(solve.solve)
 app.command()(solve.verify)
+app.command(cls=SweepCommand)(sweep)
+app.command()(sensitivity)
 app.add_typer(package.app, name="package")
+app.add_typer(judge_app, name="judge")
+app.add_typer(labels_app, name="labels")
 app.add_typer(datasets.app, name="datasets")
 
 

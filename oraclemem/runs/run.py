@@ -51,9 +51,8 @@ class Plan:
 def run(plan: Plan, path: Path, workers: Workers) -> Iterator[RunFolder]:
     """Carry out the plan, or the rest of it. The folder stays locked while it is in use."""
     manifest = _manifest(plan)
-    _refuse_other_run(
-        path, manifest
-    )  # Before the lock file, to leave a stranger's folder as it is.
+    # Also before the lock file is made, to leave a stranger's folder as it is.
+    _refuse_other_run(path, manifest)
     with _locked(path):
         _refuse_other_run(path, manifest)
         try:

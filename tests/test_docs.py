@@ -1,0 +1,47 @@
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+
+
+def test_the_first_examples_run_on_the_documented_files(tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    Path("chat.json").write_text(blocks("docs/formats.md", "json")[0])
+    Path("memories.jsonl").write_text(blocks("docs/formats.md", "jsonl")[0])
+    lines = "".join([*blocks("README.md", "sh"), *blocks("docs/cli.md", "sh")]).splitlines()
+    commands = [line for line in lines if re.match(r"oraclemem (audit chat|verify)", line)]
+    assert [cli(*shlex.split(command)[1:]).code for command in commands] == [0, 0, 0]
+    names = {}
+    exec(blocks("README.md", "python")[0], names)
+    assert names["rows"] == json.loads(Path("out/mine/summary.json").read_text())["rows"]
+
+
+def test_the_readmes_table_is_the_cached_result():
+    summary = json.loads((ROOT / "llm_memory_validation/locomo/summary.json").read_text())
+    rows = [row for row in summary["rows"] if row["pruner"] in ("salience", "random")]
+    expected = [
+        "| {budget} | {store} | {joint_ratio:.2f} ({0:.2f} to {1:.2f}) | {loss_extraction:.0%} "
+        "| {loss_verbosity:.0%} | {loss_selection:.0%} |".format(*row["joint_ratio_ci"], **row)
+        for row in rows
+    ]
+    assert re.findall(r"^\| \d+%.*", (ROOT / "README.md").read_text(), re.M) == expected
+    assert {row["status"] for row in summary["rows"]} == {"proved"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
