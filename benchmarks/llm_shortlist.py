@@ -19,7 +19,7 @@ from scipy.stats import binomtest
 from oraclemem.core.files import json_text
 from oraclemem.core.package import Statement
 from oraclemem.judges.cells import read_cells
-from oraclemem.judges.lexical import _without_write_times
+from oraclemem.judges.lexical import without_write_times
 from oraclemem.judges.llm_shortlist import LENGTH, Shortlist
 
 HELD_OUT = Path(__file__).parents[1] / "llm_memory_validation/judge/held_out_labels.jsonl"
@@ -60,7 +60,7 @@ def recall(corpus: Corpus, cells: Sequence[Cell], length: int) -> dict[str, Any]
     found: dict[float, list[bool]] = {1: [], 0.5: []}
     shares = []
     for cell in cells:
-        (memory,) = _without_write_times([cell.memory], corpus.turns(cell.conversation))
+        (memory,) = without_write_times([cell.memory], corpus.turns(cell.conversation))
         listed = lists[cell.conversation](memory)
         shares.append(len(listed) / len(corpus.needs(cell.conversation)))
         if cell.label:

@@ -1,12 +1,16 @@
 """The public entry points that run an evaluation and report it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from oraclemem.core.budgets import BudgetsLike, budget_labels
+from oraclemem.core.budgets import DEFAULT_BUDGETS, BudgetsLike, budget_labels
+from oraclemem.core.files import file_name
+from oraclemem.core.package import Package
+from oraclemem.core.package_files import save_package
 from oraclemem.core.results import Results
 from oraclemem.evals.sweep import settings as sweeps
 from oraclemem.evals.sweep.choices import choose_scoring, choose_source
@@ -44,10 +48,21 @@ def carry_out(plan: Plan, out_dir: PathLike | None, workers: Workers) -> RunResu
         return RunResult(folder.summary)
 
 
+@contextmanager
+def _on_disk(source: PathLike | Package) -> Iterator[Path]:
+    """Evaluations read their inputs from files, so a loaded package is lent a folder."""
+    if not isinstance(source, Package):
+        yield Path(source)
+        return
+    with TemporaryDirectory() as scratch:
+        save_package(source, folder := Path(scratch, file_name(source.name)))
+        yield folder
+
+
 def sweep(
     distribution: sweeps.Listed | None = None,
     *,
-    package: PathLike | None = None,
+    package: PathLike | Package | None = None,
     methods: sweeps.Listed | None = None,
     budgets: sweeps.Listed = sweeps.DEFAULT_BUDGETS,
     n_seeds: int | None = None,
@@ -78,20 +93,22 @@ def sweep(
         infeasible store, and any solver that disagreed.
     """
     shape = Shape(size, normal_count, update_count)
-    source = choose_source(distribution, package, seeds, n_seeds, order, shape)
     scoring = choose_scoring(
         methods, solver, time_limit, verify_against, retrieval, top_k, export_coverage_matrices
     )
     named = [train_on] if isinstance(train_on, str | os.PathLike) else train_on
     teachers = list(dict.fromkeys(map(Path, named)))
-    plan = plan_sweep(source, sweeps.read_budgets(budgets), scoring, train_dev_estimator, teachers)
-    return carry_out(plan, out_dir, Workers(jobs, scheduler, progress))
+    limits = sweeps.read_budgets(budgets)
+    with nullcontext() if package is None else _on_disk(package) as folder:
+        source = choose_source(distribution, folder, seeds, n_seeds, order, shape)
+        plan = plan_sweep(source, limits, scoring, train_dev_estimator, teachers)
+        return carry_out(plan, out_dir, Workers(jobs, scheduler, progress))
 
 
 def audit(
-    source: PathLike,
+    source: PathLike | Package,
     stores: Mapping[str, PathLike],
-    budgets: BudgetsLike = "2%,5%,10%,20%",
+    budgets: BudgetsLike = DEFAULT_BUDGETS,
     out_dir: PathLike | None = None,
     *,
     cost: str | None = None,
@@ -112,7 +129,7 @@ def audit(
     """Measure stores against the best store of the same size.
 
     Args:
-        source: a file of conversations, a package folder, or a folder of packages.
+        source: a file of conversations, a package or its folder, or a folder of packages.
         stores: by name, a store file or one of the data set's own stores.
         budgets: such as `[300, "5%"]`.
         out_dir: the run folder, with its reports. The same call resumes it.
@@ -143,5 +160,6 @@ def audit(
         slices=slices,
     )
     files = {name: os.fspath(where) for name, where in stores.items()}
-    plan = plan_audit(Path(source), files, settings, Path(errata) if errata else None, client)
-    return carry_out(plan, out_dir, workers)
+    with _on_disk(source) as path:
+        plan = plan_audit(path, files, settings, Path(errata) if errata else None, client)
+        return carry_out(plan, out_dir, workers)

@@ -17,6 +17,7 @@ from oraclemem.cli.options import (
     job_count,
     show_run,
 )
+from oraclemem.core.budgets import DEFAULT_BUDGETS
 from oraclemem.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ Budgets = Annotated[
 def audit(
     source: Source,
     store: Stores,
-    budgets: Budgets = "2%,5%,10%,20%",
+    budgets: Budgets = DEFAULT_BUDGETS,
     out_dir: Annotated[
         Path, typer.Option(metavar="DIR", help="The run folder. The same command resumes it.")
     ] = Path("out/audit"),
@@ -130,7 +131,9 @@ def demo(
 def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]) -> None:
     """Print a run's tables, and write its Markdown and its page again."""
     from oraclemem.report import write_reports
-    from oraclemem.runs.folder import RunFolder
+    from oraclemem.runs.folder import RAW_RESULTS, RunFolder
 
-    write_reports(RunFolder(folder))
+    # A cached result keeps only its summary, and a page cannot be made from that.
+    if (folder / RAW_RESULTS).exists():
+        write_reports(RunFolder(folder))
     show_run(folder)

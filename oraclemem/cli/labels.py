@@ -9,7 +9,8 @@ import typer
 from oraclemem.cli import options
 from oraclemem.cli.audit import Budgets, Source, Stores, named_stores
 from oraclemem.cli.models import with_model_options
-from oraclemem.cli.sensitivity import BUDGETS, RunDir, TimeLimit
+from oraclemem.cli.sensitivity import RunDir, TimeLimit
+from oraclemem.core.budgets import DEFAULT_BUDGETS
 
 if TYPE_CHECKING:
     from oraclemem.llm import Client
@@ -142,7 +143,7 @@ def compare(
         Path, typer.Argument(metavar="REFERENCE", help="A label set or a labelled sheet.")
     ],
     other: Annotated[Path, typer.Argument(metavar="OTHER", help="Another of either kind.")],
-    budgets: Budgets = BUDGETS,
+    budgets: Budgets = DEFAULT_BUDGETS,
     out_dir: RunDir = Path("out/labels"),
     time_limit: TimeLimit = None,
     jobs: options.Jobs = None,

@@ -48,7 +48,8 @@ def show_run(path: Path, quiet: bool = False) -> None:
     folder = RunFolder(path)
     if not quiet:
         show(describe(folder))
-        print(f"\nReport: {path / PAGE}")
+        if (path / PAGE).exists():
+            print(f"\nReport: {path / PAGE}")
     if errors := folder.summary["errors"]:
         typer.echo(f"error: {len(errors)} task(s) failed; see {path / SUMMARY}", err=True)
         raise typer.Exit(1)

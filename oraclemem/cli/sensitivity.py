@@ -8,11 +8,10 @@ import typer
 from oraclemem.cli import options
 from oraclemem.cli.audit import Budgets, Source, Stores, named_stores
 from oraclemem.cli.models import with_model_options
+from oraclemem.core.budgets import DEFAULT_BUDGETS
 
 if TYPE_CHECKING:
     from oraclemem.llm import Client
-
-BUDGETS = "2%,5%,10%,20%"
 
 RunDir = Annotated[
     Path, typer.Option(metavar="DIR", help="The run folder. The same command resumes it.")
@@ -24,7 +23,7 @@ TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="As in 
 def sensitivity(
     source: Source,
     store: Stores,
-    budgets: Budgets = BUDGETS,
+    budgets: Budgets = DEFAULT_BUDGETS,
     out_dir: RunDir = Path("out/sensitivity"),
     variants: Annotated[
         str | None,

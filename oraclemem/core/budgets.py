@@ -10,6 +10,8 @@ from oraclemem.core.errors import InputError, quoted
 
 BudgetsLike = str | int | Iterable[str | int]
 
+DEFAULT_BUDGETS = "2%,5%,10%,20%"
+
 _BUDGET = re.compile(r"(\d{1,30}(?:\.\d{0,12})?|\.\d{1,12})\s*(%?)")
 
 

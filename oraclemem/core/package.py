@@ -99,6 +99,16 @@ class Package:
         return {candidate.id: candidate for candidate in self.candidates}
 
     @cached_property
+    def said(self) -> dict[str, Statement]:
+        """What was said, by experience id."""
+        return {experience.id: experience.statement for experience in self.experiences}
+
+    @cached_property
+    def query_of(self) -> dict[str, Query]:
+        """The first query that needs each unit, by unit id."""
+        return {unit: query for query in reversed(self.queries) for unit in query.units}
+
+    @cached_property
     def groups(self) -> dict[str, list[Candidate]]:
         """Each experience's candidates, in time order: by `time_index`, else as listed."""
         ordered = list(self.candidates)

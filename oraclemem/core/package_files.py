@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from oraclemem.core.files import (
     read_object,
     read_records,
     read_text,
+    sha256,
     text_sha256,
     write_text,
 )
@@ -30,6 +32,7 @@ QUERIES = "queries.jsonl"
 MANIFEST = "candidate_generation_manifest.json"
 REQUIRED_FILES = (UNITS, CANDIDATES, COVERAGE)
 
+_HASH_TABLES = ("hashes", "file_hashes", "split_hashes")  # Ours, then MemAudit's two.
 _UNIT_FIELDS = {"unit_id", "unit_weight", "kind", "canonical_text", "state", "source_experience_id"}
 _CANDIDATE_FIELDS = {
     *("candidate_id", "experience_id", "cost"),
@@ -63,15 +66,17 @@ def load_package(path: str | os.PathLike[str]) -> Package:
 
 def changed_files(folder: Path, package: Package) -> list[str]:
     """The files that no longer match the manifest's hashes. Line ends and a BOM do not count."""
-    hashes = package.manifest.get("hashes")
-    if not isinstance(hashes, dict):
-        return []
+    tables = (package.manifest.get(key) for key in _HASH_TABLES)
+    hashes: dict[str, object] = next((table for table in tables if isinstance(table, dict)), {})
     return [
         name
         for name in (*REQUIRED_FILES, EXPERIENCES, QUERIES)
-        if name in hashes
-        and (not (folder / name).exists() or text_sha256(read_text(folder / name)) != hashes[name])
+        if name in hashes and not _has_hash(folder / name, hashes[name])
     ]
+
+
+def _has_hash(path: Path, digest: object) -> bool:
+    return path.exists() and digest in (sha256(path), text_sha256(read_text(path)))
 
 
 def read_package(folder: Path) -> Package:
@@ -81,10 +86,11 @@ def read_package(folder: Path) -> Package:
     candidates = index_by_id(read_records(folder / CANDIDATES), "candidate_id")
     cells = _read_cells(folder / COVERAGE, candidates, units)
     queries = index_by_id(_read_optional(folder / QUERIES), "query_id")
-    if experiences:
+    # Some of MemAudit's exports group candidates by example, and name no listed experience at all.
+    if any(row.text("experience_id") in experiences for row in candidates.values()):
         for row in candidates.values():
             _refer(row, "experience_id", row.text("experience_id"), experiences, EXPERIENCES)
-    times = read_dates([(row, "time") for row in experiences.values()])
+    times = _read_times(experiences.values())
     return Package(
         name=str(manifest.get("conversation") or folder.resolve().name),
         units=tuple(_unit(key, row, experiences) for key, row in units.items()),
@@ -92,7 +98,7 @@ def read_package(folder: Path) -> Package:
         experiences=tuple(
             Experience(
                 key,
-                Statement(row.optional_text("text"), row.optional_text("speaker") or None, time),
+                Statement(row.loose_text("text"), row.loose_text("speaker") or None, time),
                 row.others(_EXPERIENCE_FIELDS),
             )
             for (key, row), time in zip(experiences.items(), times, strict=True)
@@ -119,6 +125,15 @@ def _is_package(folder: Path) -> bool:
 
 def _read_optional(path: Path) -> list[Record]:
     return read_records(path) if path.exists() else []
+
+
+def _read_times(rows: Collection[Record]) -> Sequence[datetime | None]:
+    """Only a judge needs them, so another program's idea of a time does not stop a solver."""
+    try:
+        return read_dates([(row, "time") for row in rows])
+    except InputError as error:
+        warnings.warn(f"{error}; all times are ignored", InputWarning, stacklevel=2)
+        return [None] * len(rows)
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:
@@ -155,7 +170,7 @@ def _read_cells(
 
 
 def _unit(key: str, row: Record, experiences: Mapping[str, Record]) -> Unit:
-    source = row.optional_text("source_experience_id") or None
+    source = row.loose_text("source_experience_id") or None
     if source and experiences:
         _refer(row, "source_experience_id", source, experiences, EXPERIENCES)
     return Unit(
@@ -179,7 +194,7 @@ def _candidate(key: str, row: Record, cells: Mapping[str, Record]) -> Candidate:
             for unit, cell in cells.items()
         },
         representation=keyword(row.optional_text("representation_type")),
-        text=row.optional_text("text"),
+        text=row.optional_text("text") or row.loose_text("serialized"),
         time_index=None if row.get("time_index") is None else row.whole("time_index"),
         extra=row.others(_CANDIDATE_FIELDS),
         cell_notes={
@@ -193,9 +208,9 @@ def _query(key: str, row: Record, units: Mapping[str, Record]) -> Query:
     return Query(
         key,
         row.optional_text("question"),
-        ", ".join(row.texts("answer")),
+        row.answer(),
         tuple(_refer(row, "required unit", unit, units, UNITS) for unit in required),
-        category=row.optional_text("category"),
+        category=row.loose_text("category"),
         extra=row.others(_QUERY_FIELDS),
     )
 

@@ -100,6 +100,16 @@ class Record:
     def optional_text(self, name: str) -> str:
         return "" if self.get(name) is None else self.text(name)
 
+    def loose_text(self, name: str) -> str:
+        """For a field that other programs may use in their own way: what is not text is absent."""
+        return self.optional_text(name) if type(self.get(name)) in (str, int, Decimal) else ""
+
+    def answer(self) -> str:
+        """A question's answer, which may also be a list, a number, or true or false."""
+        if isinstance(value := self.get("answer"), bool):
+            return "yes" if value else "no"
+        return ", ".join(self.texts("answer"))
+
     def texts(self, name: str) -> list[str]:
         """A list of texts. One text stands for a list of one."""
         value = self.get(name)

@@ -13,6 +13,8 @@ class Memory:
     id: str
     statement: Statement
     conversation: str | None = None
+    user: str | None = None
+    """Whose store it is in, where one export holds several."""
     deleted: bool = False
     superseded: bool = False
     salience: float | None = None

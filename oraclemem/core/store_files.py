@@ -12,15 +12,13 @@ from oraclemem.core.package import Statement
 from oraclemem.core.records import Record, clean, index_by_id, keyword
 from oraclemem.core.store import Memory, Store
 from oraclemem.core.tables import read_table
-from oraclemem.core.times import Time, read_times
+from oraclemem.core.times import TIME_FIELDS, WRITE_TIME, Time, read_times
 
 _TEXT = ("text", "memory", "content")
-_TIME = ("time", "timestamp", "date")
 _CONVERSATION = ("conversation", "conversation_id")
-_WRITE_TIME = "created_at"
 _LISTS = ("results", "memories")
 _COLUMNS = {
-    *(*_TEXT, *_TIME, *_CONVERSATION, _WRITE_TIME),
+    *(*_TEXT, *TIME_FIELDS, *_CONVERSATION, WRITE_TIME),
     *("id", "speaker", "status", "supersedes", "salience", "cost", "coverage"),
 }
 _DELETED = {"deleted", "forgotten", "removed"}
@@ -39,8 +37,8 @@ def load_store(path: Path) -> Store:
         for position, (row, time) in enumerate(zip(rows, times, strict=True), 1)
     ]
     notes = []
-    if any(name == _WRITE_TIME for _, name in time_fields):
-        notes.append(f"{_WRITE_TIME} stands in for the date on which things were said")
+    if any(name == WRITE_TIME for _, name in time_fields):
+        notes.append(f"{WRITE_TIME} stands in for the date on which things were said")
     if 0 < (undated := times.count(None)) < len(times):
         notes.append(f"{undated} of its memories have no time, and count as the oldest")
     return Store(_oldest_first(memories, times, rows), path, tuple(notes))
@@ -62,8 +60,8 @@ def _read_rows(path: Path) -> list[Record]:
 def _unwrap(values: list[Any], path: Path) -> Iterator[Any]:
     """The rows, out of lists and out of the pages that an API returns."""
     last_page, count = None, 0
-    for value in values:
-        rows = value if isinstance(value, list) else [value]
+    for value in (item for each in values for item in (each if isinstance(each, list) else [each])):
+        rows = [value]
         if isinstance(value, Record) and not any(map(value.has, _TEXT)):
             name = value.first_of(*_LISTS)
             if isinstance(value.get(name), list):
@@ -83,9 +81,9 @@ def _unwrap(values: list[Any], path: Path) -> Iterator[Any]:
 def _time_field(row: Record) -> tuple[Record, str]:
     metadata = row.get("metadata")
     for holder in (row, metadata) if isinstance(metadata, Record) else (row,):
-        if holder.get(name := holder.first_of(*_TIME)) is not None:
+        if holder.get(name := holder.first_of(*TIME_FIELDS)) is not None:
             return holder, name
-    return row, row.first_of("time", _WRITE_TIME)
+    return row, row.first_of("time", WRITE_TIME)
 
 
 def _conversation(row: Record) -> str | None:
@@ -121,6 +119,7 @@ def _memory(row: Record, position: int, time: Time, superseded: bool) -> Memory:
             time if isinstance(time, datetime) else None,
         ),
         conversation=_conversation(row),
+        user=row.loose_text("user_id") or None,
         deleted=status in _DELETED,
         superseded=superseded or status in _SUPERSEDED,
         salience=None if row.get("salience") is None else float(row.number("salience")),

@@ -18,6 +18,10 @@ _ZONE_HOURS = {
     **{"UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "JST": 9},
 }
 
+TIME_FIELDS = ("time", "timestamp", "date")
+WRITE_TIME = "created_at"
+"""When a row was saved. It serves where no other time is given."""
+
 Time = datetime | float | None
 """A date; or a small number, which gives only an order; or nothing."""
 

@@ -10,14 +10,14 @@ from oraclemem.core.conversation import Conversation, Dataset, Question
 from oraclemem.core.errors import quoted
 from oraclemem.core.package import Experience, Statement
 from oraclemem.core.records import Record
-from oraclemem.core.times import read_dates
+from oraclemem.core.times import TIME_FIELDS, WRITE_TIME, read_dates
 
 TURN_LISTS = ("turns", "messages")
 
 
 def read(records: list[Record]) -> Dataset:
     turns = [record.records(record.first_of(*TURN_LISTS)) for record in records]
-    fields = [(turn, turn.first_of("time", "timestamp", "date")) for rows in turns for turn in rows]
+    fields = [(turn, turn.first_of(*TIME_FIELDS, WRITE_TIME)) for rows in turns for turn in rows]
     dates = dict(zip((turn for turn, _ in fields), read_dates(fields), strict=True))
     return Dataset(
         tuple(
@@ -38,6 +38,8 @@ def _conversation(
             turns.append(Experience(key, Statement(text, speaker, time)))
         else:
             repairs.append(f"turn {key}: has no text; left out")
+    if time is None:
+        repairs.append("no turn has a time, so words such as 'yesterday' give no date")
     known = {turn.id for turn in turns}
     asked = _by_id([] if record.get("questions") is None else record.records("questions"), "q")
     questions = [_question(key, row, known) for key, row in asked.items()]
@@ -73,7 +75,7 @@ def _text(turn: Record) -> str:
 
 
 def _question(key: str, row: Record, turns: Container[str]) -> Question:
-    answer = ", ".join(row.texts("answer")) or None
+    answer = row.answer() or None
     evidence = tuple(dict.fromkeys(row.texts("evidence")))
     if answer is None and evidence:
         raise row.error("answer is missing; an unanswerable question has no evidence either")

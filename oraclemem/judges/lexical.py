@@ -27,7 +27,7 @@ class LexicalJudge:
     ) -> Iterator[Label]:
         sources = [need.source for need in needs if need.source]
         cast = Cast(turn.speaker for turn in [*turns, *sources])
-        readings = [read(memory, cast) for memory in _without_write_times(memories, turns)]
+        readings = [read(memory, cast) for memory in without_write_times(memories, turns)]
         by_term: dict[str, list[int]] = defaultdict(list)
         by_text: dict[str, list[int]] = defaultdict(list)
         for position, reading in enumerate(readings):
@@ -49,7 +49,7 @@ class LexicalJudge:
                     yield Label(position, number, *verdict)
 
 
-def _without_write_times(
+def without_write_times(
     memories: Sequence[Statement], turns: Sequence[Statement]
 ) -> Sequence[Statement]:
     """A time well after the last turn tells when the memory was written, not when it was said."""

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from oraclemem.core.package import Statement
 from oraclemem.judges import llm_shortlist
-from oraclemem.judges.lexical import LexicalJudge, _without_write_times
+from oraclemem.judges.lexical import LexicalJudge, without_write_times
 from oraclemem.judges.protocol import Label, Need
 from oraclemem.llm import Client
 from oraclemem.llm.request import Reply, Request, fingerprint, numbered, one_each, shown
@@ -62,7 +62,7 @@ class ModelJudge:
     def label(
         self, needs: Sequence[Need], memories: Sequence[Statement], turns: Sequence[Statement]
     ) -> list[Label]:
-        memories = _without_write_times(memories, turns)
+        memories = without_write_times(memories, turns)
         batches = list(_batches(needs, memories))
         requests = [_request(memories[at], [needs[n] for n in batch]) for at, batch in batches]
         replies = self._client.ask(self._model, requests)

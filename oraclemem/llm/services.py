@@ -68,7 +68,9 @@ def _require_extra() -> None:
         for name in _EXTRA:
             metadata.distribution(name)
     except metadata.PackageNotFoundError:
-        raise InputError("language models need: pip install 'oraclemem[llm]'") from None
+        raise InputError(
+            "language models need: the llm extra; in a clone, pip install '.[llm]'"
+        ) from None
 
 
 def _address(variable: str, default: str | None) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from oraclemem.core.errors import quoted
 from oraclemem.core.objective import covered
 from oraclemem.core.package import ONE, Package
-from oraclemem.core.package_files import changed_files
+from oraclemem.core.package_files import EXPERIENCES, changed_files
 
 _IDS_SHOWN = 10
 
@@ -22,6 +22,8 @@ def findings(folder: Path, package: Package) -> Iterator[Finding]:
     """Dangling ids and bad numbers are not among these: reading the package refuses them."""
     for name in changed_files(folder, package):
         yield Finding(f"{name} has changed: its hash is not the one in the manifest", fails=True)
+    if package.said and package.groups and package.said.keys().isdisjoint(package.groups):
+        yield Finding(f"no candidate's experience_id is in {EXPERIENCES}")
     reach = covered(package.candidates)
     if bare := [unit for unit in package.units if not reach.get(unit.id)]:
         shown = ", ".join(quoted(unit.id) for unit in bare[:_IDS_SHOWN])

@@ -27,11 +27,9 @@ class Cells:
 
 def needs(package: Package) -> dict[str, Need]:
     """Each unit in words. A unit with no text, and no question with an answer, is left out."""
-    said = {experience.id: experience.statement for experience in package.experiences}
-    asked = {unit: query for query in reversed(package.queries) for unit in query.units}
     found = {}
     for unit in package.units:
-        query, source = asked.get(unit.id), said.get(unit.source or "")
+        query, source = package.query_of.get(unit.id), package.said.get(unit.source or "")
         # A unit without a source turn but with its own text is that fact, whoever asks for it.
         if query and query.answer and (source or not unit.text):
             found[unit.id] = Need(query.question, query.answer, source)
@@ -75,8 +73,7 @@ def _label_invalidation(cells: Cells, unit: str, update: Update, text: Statement
 
 def label_package(draft: Package, judge: Judge) -> Package:
     """Fill in a draft's coverage. A candidate has the speaker and the date of its turn."""
-    said = {experience.id: experience.statement for experience in draft.experiences}
-    texts = [replace(said[each.experience], text=each.text) for each in draft.candidates]
+    texts = [replace(draft.said[each.experience], text=each.text) for each in draft.candidates]
     candidates = tuple(
         replace(candidate, coverage=cells.coverage, cell_notes=cells.notes)
         for candidate, cells in zip(draft.candidates, label_texts(draft, judge, texts), strict=True)

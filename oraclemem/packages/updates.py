@@ -102,8 +102,7 @@ class Update:
 
 def updates(package: Package) -> Iterator[tuple[Unit, Update]]:
     """The package's current and invalidation units."""
-    said = {experience.id: experience.statement for experience in package.experiences}
-    asked = {unit: query for query in package.queries for unit in query.units}
+    said, asked = package.said, package.query_of
     for unit in package.units:
         listed = unit.extra.get(SUPERSEDES)
         turns = map(str, listed) if isinstance(listed, list) else ()

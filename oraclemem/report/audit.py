@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from oraclemem.evals.audit.scores import DENOMINATORS, LOSSES
-from oraclemem.evals.audit.settings import FLOORS, RANDOM_DRAWS, UPPER
+from oraclemem.evals.audit.settings import FLOORS, GIVEN, RANDOM_DRAWS, UPPER
 from oraclemem.report.document import MISSING, Document, Table, counted, interval, number, percent
 from oraclemem.report.page import render_page
 from oraclemem.runs.execute import Row
@@ -74,18 +74,22 @@ def _finding(store: str, rows: Sequence[Row]) -> str:
     losses = dict(zip(LOSSES, shares, strict=True))
     split = ", ".join(f"{percent(losses[loss])} {name}" for loss, name in LOSS_NAMES.items())
     best = "best store found" if any(row["status"] == "bounded" for row in own) else "best possible"
+    budgets = ", ".join(dict.fromkeys(str(row["budget"]) for row in own))
     advice = _ADVICE[max(losses, key=losses.__getitem__)] if max(shares) > 0 else ""
     return (
-        f"{store} keeps {percent(kept)} of the {best} (union ratio, mean over the budgets and "
-        f"blind pruners). The rest: {split}. {advice}"
+        f"{store} keeps {percent(kept)} of the {best} (union ratio, mean over the blind pruners "
+        f"at {budgets}). The rest: {split}. {advice}"
     ).strip()
 
 
 def _judges(rows: Sequence[Row], judge: Mapping[str, str]) -> Iterator[str]:
-    if any(judge["name"] in row["judge"] for row in rows):
-        yield f"Every figure rests on the labels of the judge {judge['name']}. {judge['agreement']}"
-    elif rows:
-        yield "Every figure rests on the coverage labels that the input files give."
+    names = sorted({name for row in rows for name in row["judge"].split("+")})
+    sources = " and ".join("the input files" if name == GIVEN else name for name in names)
+    if judge["name"] in names:
+        whose = "" if len(names) == 1 else f" As for {judge['name']}:"
+        yield f"Every figure rests on coverage labels from {sources}.{whose} {judge['agreement']}"
+    elif names:
+        yield f"Every figure rests on coverage labels from {sources}."
 
 
 def _ratio(row: Row, denominator: str) -> str:
@@ -213,5 +217,6 @@ def _limits(folder: RunFolder) -> Iterator[str]:
     if zeros := max((row["n_zero_package_optimum"] for row in rows), default=0):
         yield (
             f"At some budget the optimum is 0 in {counted(zeros, 'conversation')}. A ratio over it "
-            "is left out of the means, and counted in summary.json."
+            "is left out of the means, and counted in summary.json. "
+            "If nothing fits, try larger budgets."
         )

@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -99,3 +100,10 @@ def test_help_loads_no_heavy_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "audit" in done.stdout
     assert not re.search(r"\| +(numpy|scipy|pandas|matplotlib|jinja2|pydantic)$", done.stderr, re.M)
+
+
+def test_a_cached_result_is_printed_from_its_summary(cli):
+    folder = Path(__file__).parents[2] / "llm_memory_validation" / "locomo"
+    outcome = cli("report", folder)
+    assert (outcome.code, "random_raw" in outcome.out) == (0, True)
+    assert not (folder / "report.html").exists()

@@ -146,3 +146,28 @@ def test_a_newer_format_is_refused_and_a_strangers_version_is_not(tmp_path):
     write(tmp_path, {MANIFEST: '{"generator": "oraclemem", "schema_version": 99}'})
     with pytest.raises(InputError, match="newer oraclemem"):
         load_package(tmp_path)
+
+
+def test_memaudits_own_layouts_are_read_and_their_hashes_checked(tmp_path, cli):
+    files = {
+        **FILES,
+        CANDIDATES: FILES[CANDIDATES].replace(": 3}", ': 3, "serialized": "Lives in Tartu"}'),
+        "experiences.jsonl": '{"experience_id": "e::s0", "time": "session 1", "speaker": [1]}',
+        "queries.jsonl": '{"query_id": "q", "answer": true, "required_unit_ids": ["a"]}',
+    }
+    with pytest.warns(InputWarning, match="times are ignored"):
+        package = load_package(write(tmp_path, files))
+    assert (package.by_id["x"].text, package.queries[0].answer) == ("Lives in Tartu", "yes")
+    write(tmp_path, {MANIFEST: json.dumps({"file_hashes": {UNITS: "0" * 64}})})
+    outcome = cli("package", "check", tmp_path)
+    assert outcome.code == 1
+    assert "no candidate's experience_id" in outcome.out
+
+
+def test_a_candidate_of_an_unlisted_experience_is_dangling(tmp_path):
+    candidates = FILES[CANDIDATES].replace('"e", "cost": 1', '"f", "cost": 1')
+    write(
+        tmp_path, {**FILES, CANDIDATES: candidates, "experiences.jsonl": '{"experience_id": "e"}'}
+    )
+    with pytest.raises(InputError, match="line 2: dangling reference: experience_id 'f'"):
+        load_package(tmp_path)

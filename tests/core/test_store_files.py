@@ -25,6 +25,7 @@ def texts(store):
         ("s.jsonl", '{"text": "Likes tea, a lot"}\n\n{"content": "Has a cat"}'),
         ("s.JSON", '\ufeff[{"Memory": "Likes tea, a lot"},\r\n {"memory": "Has a cat"}]'),
         ("s.json", '{"results": [{"memory": "Likes tea, a lot"}, {"memory": "Has a cat"}]}'),
+        ("s.json", '[{"results": ["Likes tea, a lot"], "next": 2}, {"results": ["Has a cat"]}]'),
         ("s.json", '["Likes tea, a lot", "Has a cat"]'),
         ("s.txt", "Likes tea, a lot\r\n\r\n  Has a cat"),
         ("s.txt", '{"text": "Likes tea, a lot"}\n{"text": "Has a cat"}\n'),

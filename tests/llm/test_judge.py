@@ -91,7 +91,7 @@ def test_no_service_is_assumed(name, cause):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr("oraclemem.llm.services._EXTRA", ["not-installed"])
-    with pytest.raises(InputError, match=r"oraclemem\[llm\]"):
+    with pytest.raises(InputError, match=r"\.\[llm\]"):
         get_judge(JUDGE)
 
 

@@ -12,7 +12,7 @@ from oraclemem.packages.extractive import forms
 CHAT = {
     "id": "../Ana's chat",
     "messages": [
-        {"role": "user", "time": "2024-03-01", "content": "I keep a tortoise called Moss."},
+        {"role": "user", "created_at": "2024-03-01", "content": "I keep a tortoise called Moss."},
         {"role": "assistant", "content": None},
         {"role": "assistant", "content": [{"type": "text", "text": "What a fine name."}]},
     ],

@@ -12,7 +12,7 @@ from oraclemem.core.files import file_name
 from oraclemem.core.objective import exact_value
 from oraclemem.core.package import Candidate, Package
 from oraclemem.evals.audit.details import Choice, describe
-from oraclemem.evals.audit.entries import Entries, enter_store, once_each, union
+from oraclemem.evals.audit.entries import Entries, counted, enter_store, judge_of, union
 from oraclemem.evals.audit.inputs import Case
 from oraclemem.evals.audit.optima import Optimum, Oracle
 from oraclemem.evals.audit.scores import Yardsticks, score
@@ -82,12 +82,12 @@ def prune(
     """At each budget: what each blind pruner keeps, and the store's best subset."""
     rankings = {pruner: rank(store.blind) for pruner, rank in PRUNERS.items()}
     alone = replace(package, candidates=tuple(store.distinct))
-    uppers = oracle.optima(alone, f"upper-{file_name(name)}")
+    uppers = oracle.optima(alone, f"upper-{file_name(name)}", per_experience=1)
     for budget, upper in zip(oracle.budgets, uppers, strict=True):
         kept = {
             pruner: _keep(store.candidates, order, budget) for pruner, order in rankings.items()
         }
-        yield kept, upper.given(package, *map(once_each, kept.values()))
+        yield kept, upper.given(package, *(counted(package, each) for each in kept.values()))
 
 
 def _choices(
@@ -123,7 +123,8 @@ def _keep(candidates: Sequence[Candidate], order: Sequence[int], budget: int) ->
 def _store_rows(
     package: Package, name: str, store: Entries, choice: Choice, own: Optimum, joint: Optimum
 ) -> Iterator[Row]:
-    sticks = Yardsticks(own, choice.best, joint, choice.upper, exact_value(package, store.distinct))
+    written = max(choice.upper.value, exact_value(package, counted(package, store.distinct)))
+    sticks = Yardsticks(own, choice.best, joint, choice.upper, written)
     for pruner, kept in {**choice.kept, UPPER: choice.upper.store}.items():
         ceiling = choice.upper.ceiling if pruner == UPPER else None
         figures = score(package, [kept], sticks, ceiling)
@@ -145,6 +146,6 @@ def _floor_rows(
     sticks = Yardsticks(
         own, own.given(package, upper.store), joint, upper, exact_value(package, spans)
     )
-    judge = str(package.manifest.get("judge") or "given")
+    judge = judge_of(package)
     for (name, pruner), draws in floors.items():
         yield {"store": name, "pruner": pruner, "judge": judge, **score(package, draws, sticks)}

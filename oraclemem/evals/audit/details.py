@@ -6,7 +6,7 @@ from typing import Any
 
 from oraclemem.core.objective import covered
 from oraclemem.core.package import ONE, Candidate, Package, Statement
-from oraclemem.evals.audit.entries import Entries, once_each
+from oraclemem.evals.audit.entries import Entries, counted
 from oraclemem.evals.audit.optima import Optimum
 from oraclemem.evals.audit.settings import UPPER
 
@@ -25,15 +25,15 @@ class Choice:
 def describe(
     package: Package, stores: Mapping[str, Entries], choices: Mapping[str, Sequence[Choice]]
 ) -> dict[str, Any]:
-    said = {experience.id: experience.statement for experience in package.experiences}
-    asked = {unit: query for query in reversed(package.queries) for unit in query.units}
+    said = package.said
+    asked, repairs = package.query_of, package.manifest.get("repairs")
     chosen = (each for store in choices.values() for choice in store for each in choice.best.store)
     useful = (each for store in stores.values() for each in store.distinct if each.coverage)
     return {
         "conversation": package.name,
         "turns": len(package.groups),
         "raw_cost": package.raw_cost,
-        "repairs": package.manifest.get("repairs", []),
+        "repairs": repairs if isinstance(repairs, list) else [],
         "units": {
             unit.id: {
                 "weight": unit.weight / ONE,
@@ -43,7 +43,7 @@ def describe(
             }
             for unit in package.units
         },
-        "candidates": {each.id: _candidate(each, said) for each in (*chosen, *useful)},
+        "candidates": {each.id: _candidate(each, package) for each in (*chosen, *useful)},
         "stores": {
             name: {
                 "memories": len(store.candidates),
@@ -61,7 +61,7 @@ def _outcome(package: Package, store: Entries, choice: Choice) -> dict[str, Any]
     written, fitted, best = map(covered, (store.distinct, choice.upper.store, choice.best.store))
     fates = {}
     for pruner, memories in choice.kept.items():
-        kept = covered(once_each(memories))
+        kept = covered(counted(package, memories))
         fates[pruner] = {
             unit.id: _fate(*(shares.get(unit.id, 0) for shares in (written, fitted, best, kept)))
             for unit in package.units
@@ -97,15 +97,14 @@ def _statement(said: Statement) -> dict[str, Any]:
     return {"text": said.text, "speaker": said.speaker, "time": said.time and said.time.isoformat()}
 
 
-def _candidate(candidate: Candidate, said: Mapping[str, Statement]) -> dict[str, Any]:
+def _candidate(candidate: Candidate, package: Package) -> dict[str, Any]:
+    origin = candidate.extra
+    if candidate.id in package.by_id:
+        origin = _statement(package.said.get(candidate.experience, Statement("")))
     return {
-        **_statement(said.get(candidate.experience, Statement(""))),
-        **{key: candidate.extra[key] for key in _MEMORY_FIELDS if key in candidate.extra},
+        **origin,
         "text": candidate.text,
         "cost": candidate.cost,
         "coverage": _shares(candidate.coverage),
         "reasons": {unit: notes.get("rationale") for unit, notes in candidate.cell_notes.items()},
     }
-
-
-_MEMORY_FIELDS = ("store", "memory_id", "speaker", "time")

@@ -6,8 +6,10 @@ from functools import cached_property
 
 from oraclemem.core.costs import CostRule
 from oraclemem.core.files import text_sha256
+from oraclemem.core.objective import exact_value
 from oraclemem.core.package import Candidate, Package, Statement
 from oraclemem.core.store import Memory
+from oraclemem.evals.audit.settings import GIVEN
 from oraclemem.judges.protocol import Judge
 from oraclemem.packages.labelling import Cells, label_texts
 from oraclemem.writers.blind import BlindCandidate
@@ -27,14 +29,22 @@ class Entries:
 
 
 def once_each(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """The cheapest of each group of copies. Copies are all paid for, and only one counts."""
+    """The cheapest of each set of equal copies: all that the oracle needs to choose from."""
     cheapest: dict[tuple[str, frozenset[tuple[str, int]]], Candidate] = {}
     for candidate in candidates:
-        # Two stores may label one text differently; the group then lets the oracle choose.
+        # Copies may state different coverage; the group then lets the oracle choose.
         key = candidate.experience, frozenset(candidate.coverage.items())
         if key not in cheapest or candidate.cost < cheapest[key].cost:
             cheapest[key] = candidate
     return list(cheapest.values())
+
+
+def counted(package: Package, kept: Iterable[Candidate]) -> list[Candidate]:
+    """Copies are all paid for, and only one counts: the one that is worth most by itself."""
+    groups: dict[str, list[Candidate]] = {}
+    for candidate in once_each(kept):
+        groups.setdefault(candidate.experience, []).append(candidate)
+    return [max(group, key=lambda copy: exact_value(package, [copy])) for group in groups.values()]
 
 
 def enter_store(
@@ -48,19 +58,24 @@ def enter_store(
             id=f"{mark}{name}/{position}",
             experience=mark + text_sha256(repr(memory.statement))[:16],
             cost=memory.cost or rule(memory.statement.text),
-            coverage=cells[memory.statement].coverage,
+            coverage=labels.coverage,
             text=memory.statement.text,
             extra={"store": name, "memory_id": memory.id, **_metadata(memory.statement)},
-            cell_notes=cells[memory.statement].notes,
+            cell_notes=labels.notes,
         )
-        for position, memory in enumerate(memories)
+        for position, (memory, labels) in enumerate(zip(memories, cells, strict=True))
     ]
     blind = [
         BlindCandidate(each.text, each.cost, salience=memory.salience, superseded=memory.superseded)
         for each, memory in zip(candidates, memories, strict=True)
     ]
-    judges = {judge.name if memory.coverage is None else "given" for memory in memories}
-    return Entries(candidates, blind, "+".join(sorted(judges)) or judge.name)
+    judges = {judge.name if memory.coverage is None else GIVEN for memory in memories}
+    return Entries(candidates, blind, "+".join(sorted(judges)) or judge_of(package))
+
+
+def judge_of(package: Package) -> str:
+    judge = package.manifest.get("judge")
+    return judge if isinstance(judge, str) and judge else GIVEN
 
 
 def union(package: Package, stores: Iterable[Entries]) -> Package:
@@ -68,15 +83,13 @@ def union(package: Package, stores: Iterable[Entries]) -> Package:
     return replace(package, candidates=(*package.candidates, *outside))
 
 
-def _cells(memories: Sequence[Memory], package: Package, judge: Judge) -> dict[Statement, Cells]:
-    """Copies say the same thing, so they share their coverage: the most that any of them has."""
+def _cells(memories: Sequence[Memory], package: Package, judge: Judge) -> list[Cells]:
     texts = list(dict.fromkeys(memory.statement for memory in memories if memory.coverage is None))
-    cells = dict(zip(texts, label_texts(package, judge, texts), strict=True))
-    for memory in memories:
-        coverage = cells.setdefault(memory.statement, Cells()).coverage
-        for unit, share in (memory.coverage or {}).items():
-            coverage[unit] = max(share, coverage.get(unit, 0))
-    return cells
+    judged = dict(zip(texts, label_texts(package, judge, texts), strict=True))
+    return [
+        judged[memory.statement] if memory.coverage is None else Cells(dict(memory.coverage))
+        for memory in memories
+    ]
 
 
 def _metadata(statement: Statement) -> dict[str, str | None]:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oraclemem.core.conversation import OnDemand
@@ -82,7 +82,8 @@ def read_inputs(
     for name, where in store_sources.items():
         store = _open_store(name, where, named)
         hashes[f"store {name}"] = sha256(store.path) if store.path else text_sha256(where)
-        shares[name] = _share_out(name, store, packages.ids)
+        store = _with_conversations(name, store, packages.ids)
+        shares[name] = _share_out(store, packages.ids)
         _check_given_labels(store, shares[name], packages)
         _check_can_judge(store, shares[name], saved)
         priced = (memory.statement.text for memory in store.memories if memory.cost is None)
@@ -91,6 +92,8 @@ def read_inputs(
 
     if settings.slices:
         notes.append("Each history is cut down to the sessions that hold evidence.")
+    if not all(_is_cost_rule(outline.cost_rule) for outline in saved.values()):
+        notes.append(f"The package states its costs, and no rule for them; memories pay in {cost}.")
     notes += _package_notes(saved, shares.values(), get_judge(settings.judge).name)
     return Inputs(_cases(packages, not saved, shares), cost, hashes, notes)
 
@@ -128,10 +131,14 @@ def _outline_packages(source: Path) -> dict[str, _Outline]:
     return outlines
 
 
+def _is_cost_rule(name: str) -> bool:
+    return name.partition(":")[0].lower() in COST_RULES
+
+
 def _shared_cost_rule(saved: Iterable[_Outline], chosen: str | None, source: Path) -> str:
     """Memories must pay by the rule that priced the package's candidates."""
     stated = (outline.cost_rule for outline in saved)
-    rules = {rule for rule in stated if rule.partition(":")[0].lower() in COST_RULES}
+    rules = {rule for rule in stated if _is_cost_rule(rule)}
     if chosen and chosen.lower() not in {rule.lower() for rule in rules}:
         rules.add(chosen)
     if len(rules) > 1:
@@ -158,23 +165,29 @@ def _open_store(name: str, where: str, named: Mapping[str, Store]) -> Store:
     return store
 
 
-def _share_out(name: str, store: Store, ids: Sequence[str]) -> dict[str, list[Memory]]:
+def _with_conversations(name: str, store: Store, ids: Sequence[str]) -> Store:
+    """Settle which conversation each memory is about, where the file leaves room to."""
+    known = set(map(keyword, ids))
+    stated = {keyword(memory.conversation) for memory in store.memories if memory.conversation}
+    users = {keyword(memory.user) for memory in store.memories if memory.user}
+    memories, notes = store.memories, list(store.notes)
+    if not stated and users & known:
+        memories = tuple(replace(memory, conversation=memory.user) for memory in memories)
+    elif len(ids) == 1 and len(stated) <= 1:
+        memories = tuple(replace(memory, conversation=ids[0]) for memory in memories)
+        if stated - known:
+            notes.append(f"was written for {quoted(*stated)}, and is audited against {ids[0]!r}")
+            warnings.warn(f"store {name} {notes[-1]}", InputWarning, stacklevel=2)
+        if len(users) > 1:
+            notes.append(f"the memories of its {len(users)} users are audited as one store")
+    return replace(store, memories=memories, notes=tuple(notes))
+
+
+def _share_out(store: Store, ids: Sequence[str]) -> dict[str, list[Memory]]:
     """The store's live memories, for each conversation that it covers."""
     if not store.memories:
         return {key: [] for key in ids}
     owners = {keyword(key): key for key in ids}
-    stated = {keyword(memory.conversation or "") for memory in store.memories} - {""}
-    if len(ids) == 1:
-        if len(stated) == 1 and stated.isdisjoint(owners):
-            warnings.warn(
-                f"store {name} was written for {quoted(*stated)}, "
-                f"and is audited against {quoted(ids[0])}",
-                InputWarning,
-                stacklevel=2,
-            )
-            owners[stated.pop()] = ids[0]
-        if stated <= set(owners):
-            owners[""] = ids[0]
     shares: dict[str, list[Memory]] = {}
     for memory in store.memories:
         if (owner := owners.get(keyword(memory.conversation or ""))) is not None:
@@ -231,6 +244,12 @@ def _store_notes(store: Store, shares: _Shares, conversations: int) -> Iterator[
         yield f"{priced} of its memories state their own cost, which replaces the cost rule"
     if labelled := sum(memory.coverage is not None for memory in audited):
         yield f"{labelled} of its memories state their own coverage, which replaces the judge"
+    stated = {(m.conversation, m.statement, frozenset((m.coverage or {}).items())) for m in audited}
+    if len(stated) > len({(memory.conversation, memory.statement) for memory in audited}):
+        yield (
+            "some memories state different coverage, but share their text, date and speaker; "
+            "they are copies, and only one of them counts"
+        )
     yield from store.notes
 
 

@@ -3,18 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from oraclemem.core.objective import exact_value
 from oraclemem.core.package import Candidate, Package
 from oraclemem.core.package_files import package_texts
 from oraclemem.evals.audit.settings import Settings
 from oraclemem.oracle import certificate, solve
-
-_STATUSES = ("proved", "optimal", "bounded")
-
-
-def weakest(*statuses: str) -> str:
-    return max(statuses, key=_STATUSES.index)
 
 
 @dataclass(frozen=True)
@@ -49,8 +44,8 @@ class Oracle:
         self._settings = settings
         self.files: dict[str, str] = {}
 
-    def optima(self, package: Package, name: str) -> list[Optimum]:
-        solutions = solve(package, self.budgets, **self._settings.for_oracle())
+    def optima(self, package: Package, name: str, **overrides: Any) -> list[Optimum]:
+        solutions = solve(package, self.budgets, **self._settings.for_oracle() | overrides)
         if self._settings.certificates:
             texts = package_texts(_without_text(package))
             texts["certificate.json"] = json.dumps(certificate(package, solutions)) + "\n"

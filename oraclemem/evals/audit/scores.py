@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from oraclemem.core.objective import VALUE_SCALE, exact_value, ratio
 from oraclemem.core.package import Candidate, Package
-from oraclemem.evals.audit.entries import once_each
-from oraclemem.evals.audit.optima import Optimum, weakest
+from oraclemem.evals.audit.entries import counted
+from oraclemem.evals.audit.optima import Optimum
+from oraclemem.evals.statuses import weakest
 from oraclemem.runs.execute import Row
 
 DENOMINATORS = ("package", "union", "joint")
@@ -72,7 +73,7 @@ def ratios(
 
 
 def _value(package: Package, draws: Sequence[Sequence[Candidate]]) -> Fraction:
-    return Fraction(sum(exact_value(package, once_each(kept)) for kept in draws), len(draws))
+    return Fraction(sum(exact_value(package, counted(package, kept)) for kept in draws), len(draws))
 
 
 def _range(low: Fraction, high: Fraction | int, optimum: Optimum) -> list[float] | None:

@@ -7,6 +7,9 @@ from oraclemem.judges import Judge
 
 UPPER = "upper"
 
+GIVEN = "given"
+"""In place of a judge's name, for coverage that came with the input."""
+
 NEWEST_RAW = "newest_raw"
 RANDOM_RAW = "random_raw"
 FLOORS = (NEWEST_RAW, RANDOM_RAW)

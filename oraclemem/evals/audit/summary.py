@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 from typing import Any
 
-from oraclemem.evals.audit.optima import weakest
 from oraclemem.evals.audit.scores import DENOMINATORS, LOSSES, RATIOS
 from oraclemem.evals.audit.settings import FLOORS, UPPER
+from oraclemem.evals.statuses import weakest
 from oraclemem.runs.execute import Row
 from oraclemem.runs.statistics import bootstrap_interval, mean, sign_flip_p_value
 

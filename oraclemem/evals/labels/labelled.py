@@ -57,7 +57,7 @@ class Labelled:
         return list(self._texts())
 
     def _texts(self) -> Iterator[Text]:
-        said = {experience.id: experience.statement for experience in self.package.experiences}
+        said = self.package.said
         for each in self.package.candidates:
             statement = replace(said.get(each.experience, Statement("")), text=each.text)
             yield Text(PACKAGE, each.id, statement, each.coverage)

@@ -6,9 +6,9 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from oraclemem.evals.audit.optima import weakest
 from oraclemem.evals.audit.summary import compare
 from oraclemem.evals.sensitivity.scene import BASELINE, contenders
+from oraclemem.evals.statuses import weakest
 from oraclemem.runs.execute import Row
 from oraclemem.runs.statistics import bootstrap_interval, mean
 

@@ -1,11 +1,12 @@
 """Turn a sweep's settings into tasks."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from oraclemem.core.errors import InputError
+from oraclemem.core.errors import InputError, InputWarning
 from oraclemem.evals.sweep.choices import Source
 from oraclemem.evals.sweep.given import read_shelf
 from oraclemem.evals.sweep.instances import Drawn, Given, Instance
@@ -85,6 +86,14 @@ def _given(source: Source, path: Path, scoring: Scoring) -> tuple[Groups, dict[s
             folder = path / name if (path / name).is_dir() else path
             raise InputError("retrieval needs queries that name their required units", folder)
         instances += (Given(name, package, seed, source.order) for seed in source.seeds)
+    reads_text = scoring.retrieval or not all(METHODS[name].sees_labels for name in scoring.methods)
+    if reads_text and not all(c.text for each in shelf.packages.values() for c in each.candidates):
+        warnings.warn(
+            f"{path}: some candidates have no text, so the figures of blind writers and of "
+            "retrieval that read it mean little",
+            InputWarning,
+            stacklevel=2,
+        )
     return {shelf.name: instances}, shelf.hashes
 
 

@@ -17,7 +17,7 @@ DEFAULT_SEED_COUNT = 100
 DEFAULT_TOP_K = 3
 MAX_SEEDS = 1_000_000
 
-_SHARE = re.compile(r"0?\.(?!0*$)\d{1,20}")
+_SHARE = re.compile(r"0?\.(?!0*$)\d{1,20}|1\.0{1,20}")
 _SEED_RANGE = re.compile(r"(\d{1,18})(?:\s*-\s*(\d{1,18}))?")
 
 
@@ -59,6 +59,8 @@ def read_budgets(budgets: Listed) -> BudgetList:
     parts = items(budgets)
     shares = [Fraction(part) for part in parts if _SHARE.fullmatch(part)]
     others = ",".join(part for part in parts if not _SHARE.fullmatch(part))
+    if shares and set(shares) == {1}:
+        raise InputError("the budget 1.0 is ambiguous; write 1, or 1.0 beside a share such as 0.5")
     return BudgetList(parse_budgets(others) if others or not shares else [], shares)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from oraclemem.evals.statuses import weakest
 from oraclemem.evals.sweep.retrieval import SHARES
 from oraclemem.evals.sweep.trial import BOUNDED, DENOMINATOR
 from oraclemem.runs.execute import Row
@@ -14,7 +15,6 @@ from oraclemem.runs.statistics import bootstrap_interval, mean
 from oraclemem.writers.methods import METHODS
 
 _RESAMPLES = 2000
-_STRONGEST_FIRST = ("proved", "optimal", BOUNDED)
 _MEANS = ("objective", "opt", "cost", "invalidations", "invalidations_covered")
 
 
@@ -49,7 +49,7 @@ class _Cell:
                 totals.update({name: traced[name] for name in SHARES}, n=1)
 
     def figures(self) -> Row:
-        status = max(self.statuses, key=_STRONGEST_FIRST.index)
+        status = weakest(*self.statuses)
         low, kept = mean(self.ratios), self.representations.total()
         bounded = status == BOUNDED and low is not None
         figures: Row = {

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -8,7 +9,7 @@ from oraclemem import InputError, audit
 from oraclemem.core.errors import InputWarning
 from oraclemem.core.package_files import save_package
 from oraclemem.datasets import sample
-from oraclemem.evals.audit.optima import Oracle
+from oraclemem.evals.audit.optima import Optimum, Oracle
 from oraclemem.evals.audit.scores import LOSSES, RATIOS
 from tests.builders import make_package, write_lines
 
@@ -72,13 +73,42 @@ def test_copies_are_each_paid_for_and_count_once(run, per_experience):
     assert rows["two", "recency"]["value"] == 1
 
 
+@pytest.mark.parametrize("per_experience", [1, 2])
+def test_copies_that_state_different_coverage_keep_their_own(run, per_experience):
+    store = [memory("redacted", 1, a=1), memory("redacted", 9, b=1, c=1)]
+    for budget, value in ((1, 1), (10, 2)):
+        rows, summary = run({"s": store}, budget, per_experience=per_experience)
+        assert rows["s", "recency"]["value"] == rows["s", "upper"]["value"] == value
+    assert any("only one of them counts" in note for note in summary["notes"])
+
+
+def test_user_ids_that_name_conversations_part_an_export(run):
+    store = [{**memory("m", 1, a=1), "user_id": "Ana"}, {**memory("n", 1, b=1), "user_id": "bo"}]
+    rows, summary = run({"s": store}, 8, [make_package(UNITS, FACTS, "ana")])
+    assert rows["s", "recency"]["value"] == 1
+    assert any("1 of its memories belong to other" in note for note in summary["notes"])
+
+
+def test_a_loaded_package_is_audited_and_its_unknown_fields_are_ignored(tmp_path):
+    package = make_package(UNITS, FACTS)
+    candidates = tuple(replace(each, extra={"store": "legacy"}) for each in package.candidates)
+    package = replace(package, candidates=candidates, manifest={"repairs": 3})
+    store = write_lines(tmp_path / "s.jsonl", [memory("chat", 1)])
+    assert audit(package, {"s": store}, 8, tmp_path / "out")[0]["package_optimum"] == 4
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert "this store&#39;s; cost" not in page
+    assert page.count("the package&#39;s; cost") == 4
+    assert "coverage labels from the input files." in page
+    assert "no rule for them" in page
+
+
 def test_an_empty_store_scores_zero_and_a_zero_optimum_gives_no_ratio(run):
     worthless = make_package({"a": 0}, FACTS[:1], "worthless")
     with pytest.warns(InputWarning, match="no memories"):
         rows, _ = run({"s": []}, 4, [make_package(UNITS, FACTS), worthless])
     row = rows["s", "recency"]
     assert (row["n"], row["n_zero_union_optimum"]) == (2, 1)
-    assert (row["union_ratio"], row["loss_extraction"]) == (0, 1)
+    assert (row["union_ratio"], row["loss_extraction"], row["judge"]) == (0, 1, "given")
 
 
 def test_a_partial_store_is_compared_where_it_exists(run):
@@ -154,9 +184,7 @@ def test_figures_agree_with_brute_force(run, seed):
 
 def test_a_search_that_stops_early_gives_a_range(run, monkeypatch, tmp_path):
     """Here every search finds nothing, and knows only that the optimum is at most 4."""
-    from oraclemem.evals.audit.optima import Optimum
-
-    monkeypatch.setattr(Oracle, "optima", lambda *_: [Optimum([], 0, 4 * 10**12, "bounded")])
+    monkeypatch.setattr(Oracle, "optima", lambda *_, **__: [Optimum([], 0, 4 * 10**12, "bounded")])
     rows, _ = run({"s": [memory("a", 2, a=1)]}, 4, out_dir=tmp_path / "out")
     assert rows["s", "recency"]["status"] == "bounded"
     assert rows["s", "recency"]["union_ratio_range"] == [0.25, 1]
