@@ -14,8 +14,8 @@ def covered(store: Iterable[Candidate]) -> dict[str, int]:
     totals: dict[str, int] = {}
     for candidate in store:
         for unit, share in candidate.coverage.items():
-            totals[unit] = min(ONE, totals.get(unit, 0) + share)
-    return totals
+            totals[unit] = totals.get(unit, 0) + share
+    return {unit: total if total < ONE else ONE for unit, total in totals.items()}
 
 
 def exact_value(package: Package, store: Iterable[Candidate]) -> int:
@@ -26,7 +26,7 @@ def exact_value(package: Package, store: Iterable[Candidate]) -> int:
 
 def is_feasible(store: Sequence[Candidate], budget: int, per_experience: int = 1) -> bool:
     """Whether the store fits, repeats nothing, and takes few enough of each experience."""
-    taken = Counter(candidate.experience for candidate in store)
+    taken = Counter([candidate.experience for candidate in store])
     return (
         sum(candidate.cost for candidate in store) <= budget
         and len({candidate.id for candidate in store}) == len(store)

@@ -22,3 +22,12 @@ class Results(list[T]):
         import pandas as pd
 
         return pd.DataFrame([row if isinstance(row, Mapping) else row.to_dict() for row in self])
+
+
+class Curve(list[float]):
+    """A value for each budget from 0."""
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame({"budget": range(len(self)), "value": list(self)})

@@ -9,7 +9,7 @@ from oraclemem.core.errors import InputError, look_up, quoted
 from oraclemem.core.objective import VALUE_SCALE, exact_value, is_feasible
 from oraclemem.core.package import Package
 from oraclemem.core.package_files import load_package
-from oraclemem.core.results import Results
+from oraclemem.core.results import Curve, Results
 from oraclemem.oracle.effort import Deadline
 from oraclemem.oracle.outside import OUTSIDE_SOLVERS, Solver, ask
 from oraclemem.oracle.problem import Problem, Store
@@ -23,7 +23,7 @@ SOLVERS: dict[str, Solver | None] = {"auto": None, **OUTSIDE_SOLVERS}
 MAX_FRONTIER = 10**7
 
 # MemAudit's scripts use these names.
-_ALIASES = {"exact_stdlib": "auto", "milp": "cbc"}
+ALIASES = {"exact_stdlib": "auto", "milp": "cbc"}
 _EMPTY = Store(0, ())
 
 
@@ -53,7 +53,7 @@ def solve(
     Raises:
         InputError: if the package or an argument is not valid.
     """
-    outside = look_up(SOLVERS, _ALIASES.get(solver, solver), "solver")
+    outside = look_up(SOLVERS, ALIASES.get(solver, solver), "solver")
     room = _whole(per_experience, "per_experience", 1)
     if time_limit is not None and not time_limit >= 0:
         raise InputError(f"the time limit must be 0 seconds or more, not {quoted(time_limit)}")
@@ -85,7 +85,7 @@ def solve(
     return Results(solutions[budget] for budget in limits)
 
 
-def frontier(package: PackageLike, max_budget: int, *, per_experience: int = 1) -> list[float]:
+def frontier(package: PackageLike, max_budget: int, *, per_experience: int = 1) -> Curve:
     """The exact optimum at each budget from 0 to `max_budget`."""
     room = _whole(per_experience, "per_experience", 1)
     budget = _whole(max_budget, "max_budget", 0)
@@ -95,8 +95,8 @@ def frontier(package: PackageLike, max_budget: int, *, per_experience: int = 1) 
         )
     oracle = Oracle(Problem.of(_loaded(package), room), budget)
     if knapsack := oracle.knapsack():
-        return [value / VALUE_SCALE for value in knapsack.every_budget(budget)]
-    values = [0.0] * (budget + 1)
+        return Curve(value / VALUE_SCALE for value in knapsack.every_budget(budget))
+    values = Curve([0.0] * (budget + 1))
     costs = {item.id: item.cost for item in oracle.problem.items}
     while budget > 0:
         # A best store is also best at every smaller budget that it fits.

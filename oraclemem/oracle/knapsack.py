@@ -16,6 +16,8 @@ from oraclemem.oracle.fronts import Front, Point
 from oraclemem.oracle.problem import Problem, Store
 
 _MAX_STATES = 500_000
+_IDLE_FRONTS = 16
+"""A front with no useful move still tightens the bounds. States are pruned after this many."""
 
 _State = tuple[int, int, Any]
 """The extra cost, minus the gain, and the moves made, as a chain of (front, point, earlier)."""
@@ -97,6 +99,7 @@ class Knapsack:
         if goal <= 0:
             winner, goal = states[0], grain
         up, down, seen, upward = split, split - 1, set[int](), False
+        idle = 0
         while states and (up < count or down >= 0):
             # States with budget left fall only to dearer slopes, and overspent ones to cheaper.
             upward = states[-1][0] <= slack or (states[0][0] <= slack and not upward)
@@ -119,9 +122,13 @@ class Knapsack:
             for at, (c, v, _) in enumerate(front):
                 if v * run - c * rise >= least and at != base:
                     moves.append((c - cost, v - value, at))
-            if not moves:
+            if moves:
+                grown = _grown(states, twins, moves, (run, rise, floor), effort)
+            elif (idle := idle + 1) % _IDLE_FRONTS == 0:
+                effort.spend(len(states))
+                grown = states
+            else:
                 continue
-            grown = _grown(states, twins, moves, (run, rise, floor), effort)
 
             # Fronts outside the core buy value no cheaper, and sell it no dearer, than these.
             buy_cost, buy_value = slopes[up] if up < count else (1, 0)

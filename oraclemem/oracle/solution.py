@@ -7,6 +7,7 @@ from typing import Any, Literal
 from oraclemem.core.objective import VALUE_SCALE
 from oraclemem.core.package import Package
 from oraclemem.oracle import verify
+from oraclemem.oracle.effort import collector_paused
 from oraclemem.oracle.proof import Step, spelled
 
 Status = Literal["proved", "optimal", "bounded"]
@@ -71,6 +72,7 @@ def certificate(package: Package, solutions: Iterable[Solution]) -> dict[str, An
     }
 
 
+@collector_paused()
 def check_certificate(package: Package, data: Any) -> list[str]:
     """One line for each result that the certificate establishes. Raises `verify.Rejected`."""
     return verify.check(package.weights, _rows(package), data)

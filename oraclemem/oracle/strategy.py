@@ -43,6 +43,7 @@ class _Stage:
 
         return Relaxation(self.problem)
 
+    @collector_paused()
     def merge(self, budget: int, best: Store, deadline: Deadline) -> Outcome | None:
         with suppress(Exhausted):
             if self.knapsack:

@@ -106,7 +106,7 @@ def check(weights: dict[str, int], rows: Rows, certificate: Any) -> list[str]:
             for key, (experience, cost, cover) in rows.items()
         }
         rooms = {item.group: room for item in items.values()}
-        memo: list[Any] = []
+        memo: dict[str, Any] = {}
         # Budgets usually rise, and fronts made for a larger one serve a smaller one too.
         for number, result in reversed(list(enumerate(certificate["results"], 1))):
             place = f"result {number}"
@@ -190,7 +190,7 @@ class Proof:
         self.relaxed: Relaxed | None = None
         self.waiting: list[tuple[Problem, dict[str, bool], Relaxed | None, int]] = []
         self.is_complete = False
-        self.memo: list[Any] = []
+        self.memo: dict[str, Any] = {}
 
     def spend(self, work: int) -> None:
         self.work -= work
@@ -208,8 +208,26 @@ class Proof:
 
     def rebuild(self) -> int:
         """Make the decisions so far part of the problem, and simplify it. Returns its grain."""
-        items, rooms, needs, budget, value = decided(self.problem, self.weights, self.fixed)
-        self.spend(len(needs) + sum(4 + len(item.cover) for item in items.values()))
+        problem = decided(self.problem, self.weights, self.fixed)
+        self.spend(len(problem.needs) + sum(4 + len(item.cover) for item in problem.items.values()))
+        # All budgets that admit every candidate start from one problem.
+        if self.fixed or any(item.cost > problem.budget for item in problem.items.values()):
+            simple = self.simplified(problem)
+        elif self.memo.get("start") == problem[:3]:
+            simple = self.memo["simple"]
+        else:
+            self.memo.update(start=problem[:3], simple=(simple := self.simplified(problem)))
+        items, rooms, needs, grain = simple
+        budget = problem.budget - problem.budget % (gcd(*(i.cost for i in items.values())) or 1)
+        self.problem = Problem(items, rooms, needs, budget, problem.value)
+        self.fixed, self.relaxed = {}, None
+        return grain
+
+    def simplified(
+        self, problem: Problem
+    ) -> tuple[dict[str, Item], dict[object, int], dict[str, int], int]:
+        """The items, rooms and needs that still matter, and their grain."""
+        items, rooms, needs, budget, _ = problem
         rest, supply = {}, Counter[str]()
         offers: dict[tuple[object, str], list[int]] = defaultdict(list)
         for key, (group, cost, gain, cover) in items.items():
@@ -233,10 +251,7 @@ class Proof:
             if sizes[item.group] <= rooms[item.group]:
                 kept[key] = Item((key,), *item[1:])
         rooms = {i.group: 1 if i.group == (key,) else rooms[i.group] for key, i in kept.items()}
-        budget -= budget % (gcd(*(item.cost for item in kept.values())) or 1)
-        self.problem = Problem(kept, rooms, needs, budget, value)
-        self.fixed, self.relaxed = {}, None
-        return gcd(*values) or 1
+        return kept, rooms, needs, gcd(*values) or 1
 
     def dominate(self, step: Any) -> None:
         self.rebuild()
@@ -428,9 +443,10 @@ class Proof:
             grain = self.rebuild()
         goal, slack = self.goal(grain), self.problem.budget
         shape = (step["order"], *self.problem[:3])
-        if not (self.memo and self.memo[0] == shape and self.memo[1] >= slack):
-            self.memo[:] = shape, slack, list(self.fronts(listed(step["order"])))
-        fronts: list[Front] = self.memo[2]
+        if not (self.memo.get("shape") == shape and self.memo["slack"] >= slack):
+            fronts = list(self.fronts(listed(step["order"])))
+            self.memo.update(shape=shape, slack=slack, fronts=fronts)
+        fronts = self.memo["fronts"]
         span, edges = max((front[-1][0] for front in fronts), default=0), []
         for index, front in enumerate(fronts):
             hull: list[tuple[int, int]] = []
@@ -463,7 +479,7 @@ class Proof:
                     side.pop()
             moves = [(c - base[index][0], v - base[index][1]) for c, v in fronts[index]]
             moves = [(c, v) for c, v in moves if c and (v - goal) * run + (slack - c) * rise >= 0]
-            if not moves:
+            if not moves and len(seen) % 16:  # Without moves, it is enough to prune now and then.
                 continue
             known = dict(states)
             for _ in equals:

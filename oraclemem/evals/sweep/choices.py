@@ -19,12 +19,10 @@ from oraclemem.evals.sweep.settings import (
     read_names,
     read_seeds,
 )
-from oraclemem.oracle import solve
+from oraclemem.oracle.api import ALIASES, solve
 from oraclemem.packages.synthetic.distributions import DISTRIBUTIONS
 from oraclemem.packages.synthetic.shape import Shape
 from oraclemem.writers.methods import DEFAULT_METHODS, METHODS
-
-_SOLVER_ALIASES = {"exact_stdlib": "auto", "milp": "cbc"}
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ def choose_scoring(
 def _solver(name: str, time_limit: float | None) -> str:
     name = name.strip().lower()
     solve(Package((), ()), 0, solver=name, time_limit=time_limit)
-    return _SOLVER_ALIASES.get(name, name)
+    return ALIASES.get(name, name)
 
 
 def _warn_of_unread_sizes(distributions: Sequence[str], shape: Shape) -> None:
