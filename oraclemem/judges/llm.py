@@ -1,6 +1,7 @@
 """The model judge: a language model reads one memory against the needs on its shortlist."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import copy
 from typing import Any, Literal
 
 from oraclemem.core.package import Statement
@@ -54,16 +55,23 @@ class ModelJudge:
 
     def __init__(self, client: Client, model: Model) -> None:
         self._client, self._model = client, model
+        self._also: Mapping[Statement, Collection[Need]] = {}
         # The shortlist reads words as the lexical judge does, and so changes with it.
         shortlist = llm_shortlist.VERSION, llm_shortlist.LENGTH, LexicalJudge.name
         prompt = fingerprint(INSTRUCTIONS, Verdict, _NEEDS_PER_CALL, *shortlist)
         self.name = f"llm:{model.name}@{prompt}"
 
+    def also_asking(self, cells: Mapping[Statement, Collection[Need]]) -> "ModelJudge":
+        judge = copy(self)
+        judge._also = cells
+        return judge
+
     def label(
         self, needs: Sequence[Need], memories: Sequence[Statement], turns: Sequence[Statement]
     ) -> list[Label]:
+        also = [self._also.get(memory, ()) for memory in memories]
         memories = without_write_times(memories, turns)
-        batches = list(_batches(needs, memories))
+        batches = list(_batches(needs, memories, also))
         requests = [_request(memories[at], [needs[n] for n in batch]) for at, batch in batches]
         replies = self._client.ask(self._model, requests)
         return [
@@ -75,11 +83,13 @@ class ModelJudge:
 
 
 def _batches(
-    needs: Sequence[Need], memories: Sequence[Statement]
+    needs: Sequence[Need], memories: Sequence[Statement], also: Sequence[Collection[Need]]
 ) -> Iterator[tuple[int, list[int]]]:
     shortlist = llm_shortlist.Shortlist(needs)
     for position, memory in enumerate(memories):
         listed = shortlist(memory)
+        if wanted := also[position]:
+            listed = sorted({*listed, *(at for at, need in enumerate(needs) if need in wanted)})
         for start in range(0, len(listed), _NEEDS_PER_CALL):
             yield position, listed[start : start + _NEEDS_PER_CALL]
 

@@ -1,8 +1,8 @@
 """What a coverage judge is asked, and what it answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from oraclemem.core.package import Statement
 
@@ -44,4 +44,13 @@ class Judge(Protocol):
         `turns` is the conversation, where it is known. A memory's labels never depend on the
         other memories, so every store and candidate is judged alike.
         """
+        ...
+
+
+@runtime_checkable
+class Shortlisting(Protocol):
+    """A judge that looks at likely cells only, so that its silence on another is no verdict."""
+
+    def also_asking(self, cells: Mapping[Statement, Collection[Need]]) -> Judge:
+        """The same judge, which looks at these cells too."""
         ...

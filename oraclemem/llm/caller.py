@@ -1,6 +1,7 @@
 """Get one accepted reply from one model, through rate limits, outages and bad replies."""
 
 import random
+import re
 import threading
 from dataclasses import replace
 from time import monotonic, sleep
@@ -82,7 +83,7 @@ class Caller:
             self._answered += 1
             # Local servers take any word as a key, and a reply may well hold that word.
             if len(self._key) >= _SHORTEST_REAL_KEY:
-                completion = replace(completion, text=completion.text.replace(self._key, "[key]"))
+                completion = replace(completion, text=_without(self._key, completion.text))
             reply = _accept(request, prompt, completion)
             bill.failed = False
             return reply
@@ -112,6 +113,12 @@ class Caller:
         cause = cause.replace(self._key, "[key]") if self._key else cause
         printable = "".join(each if each.isprintable() else " " for each in cause[:_LONGEST_CAUSE])
         return f"{self._model.name}: {printable}"
+
+
+def _without(key: str, reply: str) -> str:
+    """JSON may spell any character of the key as an escape."""
+    spellings = (rf"(?:\\?{re.escape(each)}|\\u(?i:{ord(each):04x}))" for each in key)
+    return re.sub("".join(spellings), "[key]", reply)
 
 
 def _accept(request: Request[R], prompt: Prompt, completion: Completion) -> R:

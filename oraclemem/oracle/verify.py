@@ -134,6 +134,7 @@ def check(weights: dict[str, int], rows: Rows, certificate: Any) -> list[str]:
             place = f"budget {budget}"
             require(proof.is_complete, "the proof ends with cases left open")
             claim = "" if bound == value else f" to {shown(bound)}"
+            claim += "" if room == 1 else f", with up to {room} candidates of each experience"
             lines.append(f"budget {budget}: {status}, the optimum is {shown(value)}{claim}")
     except Rejected as error:
         raise Rejected(f"{place}: {error}") from None
@@ -447,6 +448,7 @@ class Proof:
             fronts = list(self.fronts(listed(step["order"])))
             self.memo.update(shape=shape, slack=slack, fronts=fronts)
         fronts = self.memo["fronts"]
+        self.spend(3 * sum(map(len, fronts)))
         span, edges = max((front[-1][0] for front in fronts), default=0), []
         for index, front in enumerate(fronts):
             hull: list[tuple[int, int]] = []

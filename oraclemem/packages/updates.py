@@ -23,11 +23,16 @@ _LOOKS_BACK = re.compile(
 _YES_OR_NO = re.compile(r"\W*(yes|no)\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[DM][rs]\.)(?<!\bMrs\.)\s+|\n+")
 _CLAUSE = r"(?:(?!\b(?:now|but|and|to|currently)\b)(?:[^,;.!?()]|[,.](?=\d)|(?<=\b[DM]r)\.))"
+_BECAME = (
+    r"(?:went|gone|grew|grown|rose|fell|cut|(?:chang|switch|mov|relocat|rais|lower|increas|decreas"
+    r"|reduc|dropp|upgrad|downgrad|improv|expand|updat|shift|transferr|promot|reschedul)\w+)"
+)
 _RETRACTION = re.compile(
+    r"(?<!never )(?<!not )(?<!n['\u2019]t )"
     r"\b(?:no longer|used to|previous(?:ly)?|formerly|instead of|stopped|quit|gave up|replac\w+"
     rf"|(?:up|down|switched|changed|moved|upgraded|increased|decreased) from)\b{_CLAUSE}*"
     rf"|(?:\bnot|n['\u2019]t)\b{_CLAUSE}{{,80}}\bany ?(?:more|longer)\b"
-    rf"|\bfrom\b{_CLAUSE}{{,80}}(?=\bto\b)"
+    rf"|\b{_BECAME}\b{_CLAUSE}{{,80}}\bfrom\b{_CLAUSE}{{,80}}(?=\bto\b)"
     rf"|\bwas\b{_CLAUSE}{{,80}}(?=[,;]? ?(?:but )?(?:is )?now\b)",
     re.IGNORECASE,
 )
@@ -68,7 +73,9 @@ class Update:
         affirmed = terms(_RETRACTION.sub(" ", memory.text))
         if self.new:
             # "Was five, now three" holds both values, the wrong way round.
-            return not held & self.new or bool(affirmed & self.old and not affirmed & self.new)
+            # "Replaced three with five" is one clause, and does give the new one.
+            replaces = held & self.new and held & self.old and not affirmed & self.old
+            return not (affirmed & self.new or replaces)
         lean = len(affirmed & self.old) - (0 if _numbers(self.old) else len(held & self.news))
         return lean > 0 or (lean == 0 and self._predates(memory) and not held & self.old - affirmed)
 

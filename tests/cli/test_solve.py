@@ -25,7 +25,8 @@ def test_a_written_certificate_verifies_until_it_is_changed(cli, tmp_path):
     path = tmp_path / "new/proof.json"
     cli("solve", EXAMPLE, "--budgets", "8", "--per-experience", "2", "--certificate", path)
     outcome = cli("verify", EXAMPLE, path)
-    assert (outcome.code, outcome.out) == (0, "budget 8: proved, the optimum is 3\n")
+    claim = "budget 8: proved, the optimum is 3, with up to 2 candidates of each experience\n"
+    assert (outcome.code, outcome.out) == (0, claim)
     path.write_text(path.read_text().replace('"budget":8', '"budget":5'))
     outcome = cli("verify", EXAMPLE, path)
     assert outcome.code == 1

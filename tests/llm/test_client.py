@@ -6,6 +6,7 @@ import pytest
 
 from oraclemem.core.errors import InputError
 from oraclemem.llm import Client, ModelError
+from oraclemem.llm.caller import _without
 from oraclemem.llm.prices import cost_of
 from oraclemem.llm.services import SERVICES, Model
 from oraclemem.llm.transport import Tokens
@@ -157,6 +158,11 @@ def test_the_key_file_gives_keys_and_no_addresses(server, monkeypatch):
     monkeypatch.delenv("CUSTOM_BASE_URL")
     with pytest.raises(InputError, match="set CUSTOM_BASE_URL"):
         ask("custom", "a")
+
+
+def test_a_key_spelt_with_json_escapes_is_found():
+    reply = _without("sk-a/b.c", r'["sk-a\/b\u002Ec", "sk-a/bxc"]')
+    assert reply == '["[key]", "sk-a/bxc"]'
 
 
 def test_a_key_in_a_reply_is_not_kept():

@@ -127,3 +127,17 @@ def test_no_real_superseded_turn_earns_anything_and_each_update_does(shared):
             assert earned(package, Credulous(), old, None) == (0, 0), question.id
             assert earned(package, Credulous(), new, None)[0] == 1, question.id
     assert updates == 18
+
+
+@pytest.mark.parametrize(
+    ("update", "text", "expected"),
+    [
+        (CITY, "Used to live in Porto", (0, 0)),
+        (CITY, "Commutes from Braga to the office, and lives there", (0, 0)),
+        (CITY, "Flew from Braga to Porto, and lives well", (1, 0)),
+        (HIVES, "Never stopped keeping three beehives", (0, 0)),
+        (HIVES, "The beehives went from three to five", (1, 1)),
+    ],
+)
+def test_words_of_change_that_tell_of_none(tmp_path, update, text, expected):
+    assert earned(package_of(tmp_path, *update), Credulous(), text, AFTER) == expected

@@ -5,6 +5,7 @@ A judge that fails raises, and nothing here catches it: a failure is never a dec
 
 import random
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from oraclemem.core.errors import InputError, InputWarning
+from oraclemem.core.package import Statement
 from oraclemem.evals.labels.agreement import Tally
 from oraclemem.evals.labels.decisions import (
     Example,
@@ -25,6 +27,7 @@ from oraclemem.evals.labels.folder import LabelSet, packed, write_label_set
 from oraclemem.evals.labels.labelled import PACKAGE, Correction, Labelled
 from oraclemem.judges import Judge
 from oraclemem.judges.cells import level
+from oraclemem.judges.protocol import Need, Shortlisting
 from oraclemem.llm import Client
 from oraclemem.packages.labelling import label_texts, needs
 from oraclemem.runs.execute import Outcome, Row
@@ -127,7 +130,14 @@ class _Review:
         package = labelled.package
         asked = replace(package, units=tuple(unit for unit in package.units if unit.id in units))
         said = {key: t.statement for key, t in labelled.distinct.items() if t.statement.text}
-        found = dict(zip(said, label_texts(asked, self.judge, list(said.values())), strict=True))
+        judge = self.judge
+        if isinstance(judge, Shortlisting):
+            # A label is only ever struck out by a judge that has read its cell.
+            by_unit, positives = needs(asked), defaultdict[Statement, set[Need]](set)
+            for text in labelled.texts:
+                positives[text.statement].update(by_unit[u] for u in text.coverage if u in units)
+            judge = judge.also_asking(positives)
+        found = dict(zip(said, label_texts(asked, judge, list(said.values())), strict=True))
         for text in labelled.texts:
             if cells := found.get(text.key):
                 for unit in sorted(units.intersection({**text.coverage, **cells.coverage})):
