@@ -14,6 +14,8 @@ from oraclemem.packages.synthetic.distributions import generate
 from oraclemem.writers.methods import METHODS, Method, Written
 from tests.builders import make_package
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*some candidates have no text")
+
 
 def packages(folder, *early_weights):
     """At budget 1, `recency_raw` keeps a value of 1 where the optimum is the early weight."""

@@ -13,6 +13,8 @@ from oraclemem.evals.transfer import plan_transfer
 from oraclemem.runs.execute import Workers
 from oraclemem.writers.estimator import train
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*some candidates have no text")
+
 
 def where_only(kind, length=4):
     """Each experience offers a fact and a summary at cost 2. Only one type covers anything."""
