@@ -23,6 +23,10 @@ class Statement:
     speaker: str | None = None
     time: datetime | None = None
 
+    def to_dict(self) -> dict[str, str | None]:
+        time = self.time.isoformat() if self.time else None
+        return {"text": self.text, "speaker": self.speaker, "time": time}
+
 
 @dataclass(frozen=True, slots=True)
 class Unit:

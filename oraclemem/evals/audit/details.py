@@ -39,7 +39,7 @@ def describe(
                 "weight": unit.weight / ONE,
                 "question": asked[unit.id].question if unit.id in asked else "",
                 "answer": unit.text or (asked[unit.id].answer if unit.id in asked else ""),
-                "source": _statement(said[unit.source]) if unit.source in said else None,
+                "source": said[unit.source].to_dict() if unit.source in said else None,
             }
             for unit in package.units
         },
@@ -93,14 +93,10 @@ def _shares(coverage: Mapping[str, int]) -> dict[str, float]:
     return {unit: share / ONE for unit, share in coverage.items() if share}
 
 
-def _statement(said: Statement) -> dict[str, Any]:
-    return {"text": said.text, "speaker": said.speaker, "time": said.time and said.time.isoformat()}
-
-
 def _candidate(candidate: Candidate, package: Package) -> dict[str, Any]:
     origin = candidate.extra
     if candidate.id in package.by_id:
-        origin = _statement(package.said.get(candidate.experience, Statement("")))
+        origin = package.said.get(candidate.experience, Statement("")).to_dict()
     return {
         **origin,
         "text": candidate.text,

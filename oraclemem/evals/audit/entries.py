@@ -7,7 +7,7 @@ from functools import cached_property
 from oraclemem.core.costs import CostRule
 from oraclemem.core.files import text_sha256
 from oraclemem.core.objective import exact_value
-from oraclemem.core.package import Candidate, Package, Statement
+from oraclemem.core.package import Candidate, Package
 from oraclemem.core.store import Memory
 from oraclemem.evals.audit.settings import GIVEN
 from oraclemem.judges.protocol import Judge
@@ -60,7 +60,7 @@ def enter_store(
             cost=memory.cost or rule(memory.statement.text),
             coverage=labels.coverage,
             text=memory.statement.text,
-            extra={"store": name, "memory_id": memory.id, **_metadata(memory.statement)},
+            extra={"store": name, "memory_id": memory.id, **memory.statement.to_dict()},
             cell_notes=labels.notes,
         )
         for position, (memory, labels) in enumerate(zip(memories, cells, strict=True))
@@ -90,11 +90,6 @@ def _cells(memories: Sequence[Memory], package: Package, judge: Judge) -> list[C
         judged[memory.statement] if memory.coverage is None else Cells(dict(memory.coverage))
         for memory in memories
     ]
-
-
-def _metadata(statement: Statement) -> dict[str, str | None]:
-    time = statement.time
-    return {"speaker": statement.speaker, "time": time.isoformat() if time else None}
 
 
 def _unused_prefix(package: Package) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from oraclemem.core.files import json_lines
 from oraclemem.core.package import ONE, Package
+from oraclemem.evals.audit.entries import judge_of
 from oraclemem.evals.labels.labelled import PACKAGE, Correction, Labelled
 from oraclemem.runs.execute import Row
 
@@ -22,10 +23,13 @@ class Example:
 
 
 def examples(package: Package) -> list[Example]:
-    asked = {unit for query in package.queries for unit in query.units}
     return [
         *(Example(query.id, query.units) for query in package.queries if query.units),
-        *(Example(unit.id, (unit.id,)) for unit in package.units if unit.id not in asked),
+        *(
+            Example(unit.id, (unit.id,))
+            for unit in package.units
+            if unit.id not in package.query_of
+        ),
     ]
 
 
@@ -64,7 +68,7 @@ def decision(
 
 
 def labelled_by(labelled: Labelled) -> str:
-    return str(labelled.package.manifest.get("judge") or "given")
+    return judge_of(labelled.package)
 
 
 def recorded(labelled: Labelled, decisions: Sequence[Row], judge: str) -> Labelled:

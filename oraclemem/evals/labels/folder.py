@@ -118,12 +118,9 @@ _NOTHING_KEPT: Row = {"text": "(nothing kept)", "status": "deleted", "coverage":
 
 
 def _memory_row(memory: Memory) -> Row:
-    said = memory.statement
     row = {
         "id": memory.id,
-        "text": said.text,
-        "speaker": said.speaker,
-        "time": said.time and said.time.isoformat(),
+        **memory.statement.to_dict(),
         "status": "superseded" if memory.superseded else None,
         "salience": memory.salience,
         "cost": memory.cost,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from oraclemem.core.package import Candidate, Package
 from oraclemem.evals.audit.conversation import prune, resolve_budgets
-from oraclemem.evals.audit.entries import Entries, union
+from oraclemem.evals.audit.entries import Entries, judge_of, union
 from oraclemem.evals.audit.optima import Oracle
 from oraclemem.evals.audit.scores import ratios
 from oraclemem.evals.audit.settings import UPPER, Settings
@@ -44,7 +44,7 @@ class Scene:
         package, oracle = self.package, Oracle(self.budgets, self.settings)
         stores = dict(self.stores)
         if RAW_TURNS in ranked:
-            judge = str(package.manifest.get("judge") or "given")
+            judge = judge_of(package)
             stores[RAW_TURNS] = Entries(package.raw_spans, [*map(blind, package.raw_spans)], judge)
         pruned = {name: list(prune(package, name, store, oracle)) for name, store in stores.items()}
         for at, joint in enumerate(oracle.optima(union(package, self.stores.values()), "joint")):
