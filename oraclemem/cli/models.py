@@ -73,6 +73,8 @@ def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
     def call(arguments: dict[str, Any], chosen: dict[str, Any]) -> None:
         quiet = arguments.get("quiet", False)
         client = _client(quiet, **chosen)
+        # A backend that may take this long may spend it all waiting for its model.
+        client.timeout = max(client.timeout, arguments.get("timeout", 0))
         try:
             with closing(client):
                 command(**arguments, client=client)

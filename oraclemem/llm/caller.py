@@ -1,8 +1,8 @@
 """Get one accepted reply from one model, through rate limits, outages and bad replies.
 
-- HTTP 408, 409, 429 or 5xx; a lost connection; a garbled body; ten minutes of silence: Up to six
-  attempts. All calls pause as long as `Retry-After` or Gemini's `retryDelay` asks, else for 1, 2,
-  4, ... seconds.
+- HTTP 408, 409, 429 or 5xx; a lost connection; a garbled body; silence for ten minutes, or for a
+  longer `--timeout`: Up to six attempts. All calls pause as long as `Retry-After` or Gemini's
+  `retryDelay` asks, else for 1, 2, 4, ... seconds.
 - Six failed attempts: That request fails. If the server has answered before, the next request gets
   one attempt, in case only this one was at fault. Otherwise, or if that fails too, no more calls
   are made to that model.

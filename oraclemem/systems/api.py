@@ -166,6 +166,7 @@ def _client(settings: RunSettings) -> Client:
         cache_dir=settings.model_cache,
         offline=settings.offline,
         concurrency=settings.concurrency,
+        timeout=max(settings.timeout, Client.timeout),
         max_tokens=settings.max_tokens,
         progress=settings.progress,
         on_estimate=stop if settings.estimate else None,

@@ -8,6 +8,7 @@ import pytest
 
 import oraclemem
 from oraclemem.formats.sample import CONVERSATION
+from oraclemem.llm import Client
 from tests.backends.faulty import logged
 
 FAULTY = "tests.backends.faulty:"
@@ -297,6 +298,15 @@ def test_bad_options_are_refused_before_anything_is_made(cli, out, more, message
     done = cli(*command("verbatim", out, CONVERSATION, *more))
     assert (done.code, out.exists()) == (2, False)
     assert message in done.err
+
+
+@pytest.mark.parametrize(("timeout", "patience"), [(5, 600), (4000, 4000)])
+def test_a_model_gets_as_long_as_its_backend(cli, out, monkeypatch, timeout, patience):
+    seen = []
+    monkeypatch.setattr(Client, "close", lambda client: seen.append(client.timeout))
+    cli(*command("verbatim", out, CONVERSATION, "--timeout", timeout))
+    oraclemem.run("verbatim", dataset=CONVERSATION, timeout=timeout)
+    assert seen == [patience, patience]
 
 
 def test_a_folder_that_holds_someones_audit_is_left_alone(cli, out):
