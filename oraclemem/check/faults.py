@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from oraclemem.check.findings import Finding, fingerprint, quote, wording, worst_first
 from oraclemem.check.nearby import Comparer, Nearby
+from oraclemem.check.quotes import Quotes
 from oraclemem.core.conversation import Conversation
 from oraclemem.core.package import Experience, Statement
 from oraclemem.core.store import Memory
@@ -190,7 +191,10 @@ class Review:
     def _hold_against_turns(self, verdicts: Sequence[CheckedMemory]) -> None:
         statements = [each.memory.statement for each in verdicts]
         supports = self.judge.support(statements, self.turns) if verdicts else []
+        quotes = Quotes(self.turns)
         for verdict, support in zip(verdicts, supports, strict=True):
+            if quoted := quotes.source(verdict.memory.statement):
+                support = replace(support, stance=Stance.SUPPORTS, turn=quoted)
             verdict.turn = support.turn if support.stance == Stance.SUPPORTS else None
             if why := self._why_junk(verdict, support):
                 source = verdict.turn or self._nearest_turn(verdict.memory)

@@ -1,6 +1,9 @@
 from datetime import datetime
 
+import pytest
+
 from oraclemem.check.faults import find_faults
+from oraclemem.check.quotes import Quotes
 from oraclemem.core.conversation import Conversation
 from oraclemem.core.package import Experience, Statement
 from oraclemem.core.store import Memory
@@ -45,6 +48,42 @@ def test_copies_are_settled_without_the_judge_and_share_a_fault():
     texts = ["Lives in Linz", "The user lives in  Linz.", "Owns a yacht", "owns a yacht"]
     assert kinds(texts, judge) == {"1": "duplicate", "2": "unsupported", "3": "unsupported"}
     assert "The user lives" not in str(judge.seen)
+
+
+CHAT = {
+    "t1": ("Ida", "Thanks, Bo!\nI row on  Fridays."),
+    "t2": ("Bo", "I won the lottery. Only joking."),
+    "t3": ("assistant", "You could join a club."),
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "speaker", "is_quote"),
+    [
+        ("Thanks, Bo! I row on Fridays.", "Ida", True),
+        ("Thanks, Bo! I row on Fridays.", None, True),
+        ("IDA: Thanks, Bo!\nI row on Fridays.\nassistant: You could join a club.", None, True),
+        ("You could join a club.", "assistant", True),
+        ("You could join a club.", None, False),
+        ("Thanks, Bo! I row on Fridays.", "Bo", False),
+        ("Bo: Thanks, Bo! I row on Fridays.", None, False),
+        ("I won the lottery.", "Bo", False),
+        ("Ida: Thanks, Bo! I row on Fridays.\nBo: I own a yacht.", None, False),
+        ("Owns a yacht.\nIda: Thanks, Bo! I row on Fridays.", None, False),
+    ],
+)
+def test_a_whole_turn_in_its_speakers_mouth_is_borne_out_whatever_the_judge(
+    text, speaker, is_quote
+):
+    found = kinds([Memory("m", text, speaker)], turns=CHAT)
+    assert found == ({} if is_quote else {"m": "unsupported"})
+
+
+def test_a_quote_needs_the_right_day_and_can_still_be_stale():
+    turns = [Experience("t1", Statement("I row.", "Ida", datetime(2024, 5, 6, 9)))]
+    lines = [Statement(f"[2024-05-0{day} 09:00] Ida: I row.") for day in (6, 7)]
+    assert [*map(Quotes(turns).source, lines)] == ["t1", None]
+    assert kinds([TURNS["t2"][1]]) == {"0": "stale"}
 
 
 def test_the_same_words_of_two_people_are_no_copies():

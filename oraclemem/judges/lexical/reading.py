@@ -176,7 +176,7 @@ def _sentences(
                     terms=speakers.terms(words),
                     denied=denied_terms(words),
                     about=about,
-                    subject=None if own and _is_called(words, 0) else speakers.person(words, 0),
+                    subject=None if own and is_called(words, 0) else speakers.person(words, 0),
                     third_party=third_party,
                     addresses=bool(speaker and lowered & english.SECOND_PERSON),
                 )
@@ -201,7 +201,7 @@ def _about(
     named = {
         at: person
         for at, person in speakers.places(words).items()
-        if not (own and _is_called(words, at))
+        if not (own and is_called(words, at))
     }
     people = frozenset(named.values())
     if lowered & english.FIRST_PERSON:
@@ -212,7 +212,7 @@ def _about(
     return people | own | (before if not own or lowered & english.THIRD_PERSON else frozenset())
 
 
-def _is_called(words: list[str], at: int) -> bool:
+def is_called(words: list[str], at: int) -> bool:
     """Whether a name only addresses its bearer: "Thanks, Ana!"."""
     previous = words[at - 1].casefold() if at else ","
     ends = at + 1 == len(words) or not is_word(words[at + 1])

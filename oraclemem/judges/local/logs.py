@@ -63,9 +63,9 @@ class Logs:
         return speaker in self.cast.speakers.people and speaker != self.focus(memory, place)
 
     def focus(self, memory: Statement, place: int | None = None) -> str:
-        """Whom a memory is about: the first person it names, its owner, or else the speaker."""
+        """Whom a memory is about: the first person it tells of, its owner, or the speaker."""
         speaker = None if place is None else self._speaker(self.passages[place].turn)
-        people = [*self.cast.named_in(memory.text), *map(self.cast.who, (memory.speaker, speaker))]
+        people = [*self.cast.told_of(memory), *map(self.cast.who, (memory.speaker, speaker))]
         return next((each for each in people if each in self.cast.speakers.people), USER)
 
     def quote(self, place: int, focus: str) -> str:

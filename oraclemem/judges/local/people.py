@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from oraclemem.core.package import ROLES, Statement, role_of
-from oraclemem.judges.lexical.reading import Speakers, person_key, split_speaker
+from oraclemem.judges.lexical.reading import Speakers, is_called, person_key, split_speaker
+from oraclemem.text.words import tokens
 
 FOCUS, OTHER = "User", "Casey"
 USER = "user"
@@ -65,6 +66,16 @@ class Cast:
     def named_in(self, text: str) -> list[str]:
         found = (self._person(match) for match in _WORD.finditer(text))
         return [*filter(None, found), *(self.who(n) or n for n in self._full_names if n in text)]
+
+    def told_of(self, memory: Statement) -> list[str]:
+        """Those that it names, but for anyone whom its speaker only addresses: "Thanks, Ana!"."""
+        named = self.named_in(memory.text)
+        if self.who(memory.speaker) not in self.speakers.people:
+            return named
+        words = tokens(memory.text)
+        told = {who for at, who in self.speakers.places(words).items() if not is_called(words, at)}
+        addressed = self.speakers.named(words) - told
+        return [each for each in named if each not in addressed]
 
     def _person(self, word: re.Match[str]) -> str | None:
         return self.speakers.person([word[0]] * 2, min(word.start(), 1))

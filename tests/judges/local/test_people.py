@@ -31,3 +31,17 @@ def test_the_person_asked_about_is_always_called_user(text, speaker, seen):
 )
 def test_the_one_users_name_is_learned_from_the_logs(turn):
     assert Cast([turn]).rename("Marit met Anton", "user") == "User met Anton"
+
+
+@pytest.mark.parametrize(
+    ("text", "speaker", "people"),
+    [
+        ("Thanks, Mel! I swim.", "Rafael Reis", []),
+        ("Hey Melisande, I swim.", "Rafael Reis", []),
+        ("Thanks, Mel! I told Ada that Melisande swims.", "Rafael Reis", ["melisande"] * 2),
+        ("Melisande swims.", "Rafael Reis", ["melisande"]),
+        ("Melisande, a nurse, swims.", None, ["melisande"]),
+    ],
+)
+def test_a_memory_is_not_about_someone_whom_it_only_addresses(text, speaker, people):
+    assert TWO.told_of(Statement(text, speaker)) == people
