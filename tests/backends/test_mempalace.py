@@ -30,14 +30,15 @@ def store(given, tmp_path):
         )
 
 
+@pytest.mark.parametrize("backend", ["mempalace", "mempalace@chroma"])
 def test_conformance_with_250_memories_leaves_the_users_folders_alone(
-    cli, scripted, tmp_path, monkeypatch
+    backend, cli, scripted, tmp_path, monkeypatch
 ):
     (home := tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("MEMPALACE_PALACE_PATH", str(home / "palace"))
     monkeypatch.setenv("MEMPALACE_BACKEND", "no-such-store")
-    outcome = cli("backends", "check", "mempalace", *MODELS)
+    outcome = cli("backends", "check", backend, *MODELS)
     assert {line.split()[0] for line in outcome.out.splitlines()} == {"passed"}, outcome.out
     assert "250 of 250 facts came back" in outcome.out
     assert (list(home.iterdir()), scripted.chats) == ([], [])
@@ -54,6 +55,20 @@ def test_a_drawer_holds_a_user_turn_and_its_reply_with_date_and_speakers(store):
         StoredMemory("t2", "user: Hi?\nassistant: Hello.", sources=("t2", "t3")),
         StoredMemory("t4", long, sources=("t4",)),
     ]
+
+
+def test_aaak_files_the_makers_summary_on_chroma_in_place_of_the_text(given, tmp_path):
+    from mempalace.dialect import Dialect
+
+    with closing(MemPalace(setup_in(tmp_path, given, "aaak"))) as backend:
+        backend.ingest(PAIR)
+        stored = backend.export()
+        assert [each.text for each in stored] == [
+            Dialect().compress(PAIR.line(turn, dated=False)) for turn in PAIR.turns
+        ]
+        assert [(each.time, each.sources) for each in stored] == [(SAID, ("t0",)), (SAID, ("t1",))]
+        assert backend.search("kites", 1, None) == stored[1:]
+    assert (tmp_path / "palace" / "chroma.sqlite3").exists()
 
 
 def test_ids_and_the_order_of_tied_hits_repeat(store):

@@ -23,8 +23,8 @@ So it uses models of its own, which two variables name by their handles.
 Tested against the real server 0.16.8, by `make test-servers`; never Letta's cloud.
 
 `letta:USER` reads each line of the agent's blocks but the persona, and its passages. Set
-`LETTA_BASE_URL`, and `LETTA_API_KEY` if it has a password. That reading was tested against a
-stand-in.
+`LETTA_BASE_URL`, and `LETTA_API_KEY` if it has a password. That reading was tested against the
+real server.
 """
 
 import os
@@ -96,6 +96,7 @@ class Letta:
         self._client = Client(base_url=os.environ[_URL], max_retries=0, timeout=None)
         self._name, self._is_archival = setup.namespace, setup.mode == "archival"
         self._earlier_runs = Ledger(setup.folder / "runs.jsonl")
+        self._made = setup.folder / "agent-was-made"
         agents = self._client.agents.list(name=self._name).items
         self._agent: str | None = next((one.id for one in agents if one.name == self._name), None)
 
@@ -156,6 +157,7 @@ class Letta:
             self._client.blocks.delete(block.id)
         self._client.agents.delete(self._agent)
         self._agent = None
+        self._made.unlink(missing_ok=True)
 
     def close(self) -> None:
         self._client.close()
@@ -183,6 +185,11 @@ class Letta:
         ]
 
     def _create_agent(self) -> str:
+        if self._made.exists():  # A new one would get only the rest of the conversation.
+            raise BackendError(
+                "the server no longer has the agent that this run began to fill; "
+                "`backends clean` lets a run fill it again"
+            )
         blocks = [{"label": "human", "value": ""}, {"label": "persona", "value": _PERSONA}]
         agent = self._client.agents.create(
             name=self._name,
@@ -191,6 +198,7 @@ class Letta:
             memory_blocks=[] if self._is_archival else blocks,
             tools=_ARCHIVAL_TOOLS,
         )
+        self._made.touch()
         return str(agent.id)
 
     def _archive(self, exchange: Exchange, turn: Turn) -> None:

@@ -3,8 +3,11 @@
 - Exchanges are filed with `file_conversation_exchange`, its call for live agents, and searched with
   `search_memories`. Unlike its miner of transcript files, that call does not split long text, and
   the default embedder reads only the first 256 tokens. Closets and the knowledge graph stay empty.
-- It runs on its own `sqlite_exact` store and not on Chroma, its default, whose approximate index is
-  built at random and gives other hits from run to run.
+- The mode `default` runs on its `sqlite_exact` store, so that a run repeats. `chroma` runs on
+  Chroma, which is MemPalace's own default. That index is approximate and built at random, so some
+  hits differ from run to run.
+- `aaak` files each drawer's summary in AAAK, MemPalace's lossy shorthand, in place of its text, on
+  Chroma. So do its makers' benchmarks under that name. A palace in everyday use keeps the text too.
 - Your own palace and `MEMPALACE_*` settings are not used.
 - A memory's id is made from its first source turn, since MemPalace's own ids differ in every run.
 
@@ -17,6 +20,7 @@ against the real library.
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -34,19 +38,23 @@ from oraclemem.backends.protocol import (
 )
 
 _PAGE = 200
+_SUMMARIES = Capabilities(embedder=True, dates="native", sources=True)
+_WHOLE = replace(_SUMMARIES, verbatim=True)
 
 
 class MemPalace:
     profile = Profile(
-        summary="MemPalace on its exact SQLite store: a drawer per user turn and its reply",
-        modes={"default": Capabilities(embedder=True, dates="native", sources=True, verbatim=True)},
+        summary="MemPalace: a drawer per user turn and its reply, on exact SQLite or on Chroma",
+        modes={"default": _WHOLE, "chroma": _WHOLE, "aaak": _SUMMARIES},
         packages=("mempalace",),
         extra="mempalace",
+        environment={"ANONYMIZED_TELEMETRY": "False"},
         user_id="a wing",
     )
 
     def __init__(self, setup: Setup) -> None:
         self._wing, self._palace = setup.namespace, setup.folder / "palace"
+        self._summarises = setup.mode == "aaak"
         self._known: dict[str, StoredMemory] | None = None
         _configure(setup)
 
@@ -111,14 +119,16 @@ class MemPalace:
 
     def _file(self, exchange: Exchange, units: Sequence[Sequence[Turn]]) -> None:
         from mempalace.convo_miner import file_conversation_exchange
+        from mempalace.dialect import Dialect
 
         self._known = None
         for unit in units:
+            text = "\n".join(exchange.line(turn, dated=False) for turn in unit)
             file_conversation_exchange(
                 self._collection,
                 wing=self._wing,
                 room="conversations",
-                text="\n".join(exchange.line(turn, dated=False) for turn in unit),
+                text=Dialect().compress(text) if self._summarises else text,
                 source_file=f"session:{exchange.session}",
                 agent="oraclemem",
                 authored_at=exchange.time and exchange.time.isoformat(),
@@ -159,8 +169,7 @@ def _configure(setup: Setup) -> None:
     os.environ.update(
         dict.fromkeys(("HOME", "USERPROFILE", "MEMPALACE_CONFIG_DIR"), str(setup.folder)),
         MEMPALACE_PALACE_PATH=str(setup.folder / "palace"),
-        # Chroma, the default, builds its approximate index at random: hits differ between runs.
-        MEMPALACE_BACKEND="sqlite_exact",
+        MEMPALACE_BACKEND="sqlite_exact" if setup.mode == "default" else "chroma",
         MEMPALACE_EMBEDDING_MODEL="openai-compat",
         MEMPALACE_EMBEDDING_API_URL=setup.embedder.base_url,
         MEMPALACE_EMBEDDING_API_MODEL=setup.embedder.model,
