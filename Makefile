@@ -8,7 +8,7 @@ SETUP := pyproject.toml constraints.txt $(wildcard $(addprefix oraclemem/oracle/
 
 PYTEST := $(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo docs mcp-memory test test-backends test-cache test-docs test-install test-pages test-servers lint paper
+.PHONY: demo docs mcp-memory real-systems serve-model test test-backends test-cache test-docs test-install test-pages test-servers lint paper
 
 demo: .venv/.installed
 	rm -rf out/demo
@@ -40,6 +40,12 @@ tests/report/node_modules: tests/report/package.json
 
 test-servers: .venv/.installed-backends
 	scripts/test_servers.sh
+
+serve-model: .venv/.installed
+	scripts/small_model/serve.sh $(ARGS)
+
+real-systems: .venv/.installed-backends
+	$(BIN)/python -m benchmarks.real_systems $(ARGS)
 
 docs: .venv/.installed
 	$(BIN)/python scripts/make_reference.py

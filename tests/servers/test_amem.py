@@ -9,8 +9,9 @@ import pytest
 from oraclemem.backends.endpoints import Endpoints
 from oraclemem.backends.protocol import BackendError
 from oraclemem.llm import Client
+from scripts.servers import launch
 from tests.backends.scripted import EMBEDDER, MODEL
-from tests.servers import checks, launch
+from tests.servers import checks
 from tests.servers.checks import SAID, TALK, UNDATED
 
 pytestmark = pytest.mark.servers

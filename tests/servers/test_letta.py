@@ -8,9 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 from oraclemem.backends.conformance import fact
-from oraclemem.backends.protocol import BackendError
+from oraclemem.backends.namespace import read_record
+from oraclemem.backends.protocol import BackendError, Endpoint
+from scripts.servers import launch
 from tests.backends import scripted
-from tests.servers import checks, launch
+from tests.servers import checks
 from tests.servers.checks import SAID, TALK, UNDATED, holding
 
 pytestmark = pytest.mark.servers
@@ -41,7 +43,9 @@ def server():
     with (
         scripted.ScriptedModel() as model,
         launch.postgres() as database,
-        launch.letta(model, database) as url,
+        launch.letta(
+            Endpoint(model.base_url, "none", "scripted-embedder", scripted.DIMENSIONS), database
+        ) as url,
     ):
         yield SimpleNamespace(model=model, database=database, url=url)
 
@@ -50,11 +54,19 @@ def server():
 def model(server, monkeypatch):
     monkeypatch.setenv("LETTA_BASE_URL", server.url)
     monkeypatch.setenv("LETTA_MODEL", "openai-proxy/scripted")
-    monkeypatch.setenv("LETTA_EMBEDDING", "openai/text-embedding-3-small")
+    monkeypatch.setenv("LETTA_EMBEDDING", "openai/scripted-embedder")
     monkeypatch.delenv("LETTA_API_KEY", raising=False)
     server.model.reply = archive
     server.model.chats.clear()
     return server.model
+
+
+@pytest.fixture
+def sdk(server):
+    from letta_client import Letta
+
+    with Letta(base_url=server.url) as client:
+        yield client
 
 
 def rows(server):
@@ -107,6 +119,36 @@ def test_a_killed_turn_is_not_paid_for_again(store, model, call):
     namespace.fill([TALK, UNDATED])
     assert len(holding(namespace.export(), "bees")) == 1
     assert len(model.chats) == 4
+
+
+@pytest.mark.parametrize("backend", ["letta", "letta@archival"])
+def test_half_a_store_is_not_finished_in_a_new_agent(store, sdk, tmp_path, backend):
+    namespace = store(backend)
+    namespace.ingest(TALK)
+    namespace.kill()
+    (agent,) = sdk.agents.list(name=read_record(tmp_path / "store")["name"]).items
+    sdk.agents.delete(agent.id)
+    namespace = store(backend)
+    with pytest.raises(BackendError, match="no longer has the agent"):
+        namespace.fill([TALK, UNDATED])
+    namespace.delete()
+    namespace.fill([TALK, UNDATED])
+    assert holding(namespace.export(), "bees")
+
+
+def test_a_running_agent_is_read_whole_and_left_as_it_was(
+    store, server, sdk, model, live, tmp_path
+):
+    namespace = store("letta")
+    model.reply = edit_block
+    namespace.ingest(TALK)
+    name, facts = read_record(tmp_path / "store")["name"], [f"Fact {n}." for n in range(105)]
+    (agent,) = sdk.agents.list(name=name).items
+    for text in facts:
+        sdk.agents.passages.create(agent.id, text=text)
+    before, texts = rows(server), [each.text for each in live(f"letta:{name}")]
+    assert texts == [*map(TALK.line, TALK.turns), *facts]
+    assert rows(server) == before
 
 
 def test_a_failed_model_is_an_error_and_is_tried_again(store, model):

@@ -12,8 +12,9 @@ import pytest
 from oraclemem.backends.conformance import fact
 from oraclemem.backends.namespace import read_record
 from oraclemem.backends.protocol import BackendError
-from tests.backends.scripted import ScriptedModel
-from tests.servers import checks, launch
+from scripts.servers import launch
+from tests.backends.scripted import DIMENSIONS, ScriptedModel
+from tests.servers import checks
 from tests.servers.checks import TALK, UNDATED, holding
 
 pytestmark = pytest.mark.servers
@@ -36,7 +37,7 @@ def extract(request):
 
 @pytest.fixture(scope="module")
 def server():
-    with ScriptedModel() as model, launch.openviking(model) as url:
+    with ScriptedModel() as model, launch.openviking(model, DIMENSIONS) as url:
         yield model, url
 
 
@@ -117,7 +118,7 @@ def test_its_resync_mirrors_the_source(cli, tmp_path):
 
 def test_with_a_root_key_it_makes_and_deletes_an_account(store, model, monkeypatch, tmp_path):
     key = secrets.token_hex(16)
-    with launch.openviking(model, key) as url:
+    with launch.openviking(model, DIMENSIONS, key) as url:
         monkeypatch.setenv("OPENVIKING_URL", url)
         monkeypatch.setenv("OPENVIKING_API_KEY", key)
         admin = client(url, api_key=key)

@@ -1,4 +1,8 @@
-"""Start the real servers on free loopback ports, from the environments under out/servers/."""
+"""Start the real servers on free loopback ports, from the environments under out/servers/.
+
+Each gets a scratch home folder and none of your variables, and what it stored goes when it stops.
+Their logs stay in out/servers/.
+"""
 
 import json
 import os
@@ -12,9 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, build_opener
 
-import pytest
-
-from tests.backends.scripted import DIMENSIONS
+from oraclemem.backends.protocol import Endpoint
 
 ROOT = Path(__file__).parents[2]
 BUILT = ROOT / "out" / "servers"
@@ -25,7 +27,7 @@ STOP_SECONDS = 20
 def program(system, name):
     path = BUILT / system / "bin" / name
     if not path.exists():
-        pytest.fail(f"{path} is missing; run `make test-servers`, which builds it", pytrace=False)
+        raise OSError(f"{path} is missing; scripts/build_servers.sh builds it")
     return str(path)
 
 
@@ -43,7 +45,6 @@ def answers(url):
 
 @contextmanager
 def running(name, command, home, is_ready, variables=(), stop=signal.SIGTERM, **options):
-    """It sees none of the caller's variables, and so no key. Its log stays in out/servers/."""
     log = BUILT / f"{name}.log"
     environment = {"PATH": os.environ["PATH"], "HOME": str(home), "DO_NOT_TRACK": "1"}
     with log.open("wb") as output:
@@ -61,7 +62,7 @@ def running(name, command, home, is_ready, variables=(), stop=signal.SIGTERM, **
         while not is_ready():
             if process.poll() is not None or time.monotonic() > deadline:
                 ending = log.read_text(errors="replace")[-2000:]
-                pytest.fail(f"{name} did not start; {log} ends with:\n{ending}", pytrace=False)
+                raise OSError(f"{name} did not start; {log} ends with:\n{ending}")
             time.sleep(0.5)
         yield
     finally:
@@ -81,7 +82,7 @@ def postgres():
         if user:
             shutil.chown(home, **user)
         create = [program("postgres", "initdb"), "-D", "data", "-U", "letta", "-A", "trust"]
-        subprocess.run([*create, "-E", "UTF8", "--no-locale", "-N"], cwd=home, check=True, **user)
+        subprocess.check_output([*create, "-E", "UTF8", "--no-locale", "-N"], cwd=home, **user)
         where = ["-h", "127.0.0.1", "-p", port]
         command = [program("postgres", "postgres"), "-D", "data", "-F", "-k", "", *where]
 
@@ -93,15 +94,23 @@ def postgres():
 
 
 @contextmanager
-def letta(model, database):
+def letta(embedder: Endpoint, database):
+    """Its chat models are those that the embedder's address lists."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    command = [program("letta", "python"), ROOT / "scripts/servers/run_letta.py", str(port)]
+    script = Path(__file__).with_name("run_letta.py")
+    command = [
+        program("letta", "python"),
+        script,
+        str(port),
+        embedder.model,
+        str(embedder.dimensions),
+    ]
     variables = {
         "LETTA_PG_URI": database,
         "LETTA_DISABLE_TRACING": "true",
-        "OPENAI_BASE_URL": model.base_url,
-        "OPENAI_API_KEY": "none",
+        "OPENAI_BASE_URL": embedder.base_url,
+        "OPENAI_API_KEY": embedder.api_key,
     }
     with (
         TemporaryDirectory() as home,
@@ -111,7 +120,7 @@ def letta(model, database):
 
 
 @contextmanager
-def openviking(model, root_key=None):
+def openviking(model, dimensions, root_key=None):
     """Without a key it trusts every caller, which it allows on loopback alone."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
@@ -122,7 +131,7 @@ def openviking(model, root_key=None):
             "storage": {"workspace": f"{home}/data"},
             "server": {"host": "127.0.0.1", "port": port, **access},
             "embedding": {
-                "dense": {**service, "model": "scripted-embedder", "dimension": DIMENSIONS}
+                "dense": {**service, "model": "scripted-embedder", "dimension": dimensions}
             },
             "vlm": {**service, "model": "scripted"},
         }
