@@ -44,7 +44,7 @@ MCP_MEMORY = launch.ROOT / ".venv/node/node_modules/.bin/mcp-server-memory"
 NO_MODEL = "llamacpp/none"
 """Letta makes no agent without a model's name, though its archive never calls one."""
 FIGURES = {
-    "audit": ("memories", "words", "ingest_seconds", "package_ratio", "package_ratio_ci"),
+    "audit": ("memories", "words", "package_ratio", "package_ratio_ci"),
     "qa": ("content_recall", "content_recall_ci", "content_recall_n", "tokens_returned", "stages"),
 }
 Row = dict[str, Any]
