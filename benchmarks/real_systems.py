@@ -50,25 +50,26 @@ FIGURES = {
 Row = dict[str, Any]
 
 
-def slice_of(samples: list[Row], names: list[str], sessions: int | None) -> list[Row]:
-    """The first sessions of the named conversations, and the questions that those answer."""
+def slice_of(samples: list[Row], names: list[str], turns: int | None) -> list[Row]:
     if unknown := set(names) - {each["sample_id"] for each in samples}:
         raise InputError(f"LoCoMo has no conversation {min(unknown)}")
+    if turns is not None and turns < 1:
+        raise InputError(f"--turns must be 1 or more, not {turns}")
     chosen = [each for each in samples if not names or each["sample_id"] in names]
-    if sessions is None:
-        return chosen
+    return [opening(each, turns) for each in chosen] if turns else chosen
 
-    def is_early(text: object) -> bool:
-        return all(int(number) <= sessions for number in re.findall(r"(?:_|D:?)(\d+)", str(text)))
 
-    return [
-        {
-            "sample_id": each["sample_id"],
-            "conversation": {k: v for k, v in each["conversation"].items() if is_early(k)},
-            "qa": [qa for qa in each["qa"] if qa["evidence"] and is_early(qa["evidence"])],
-        }
-        for each in chosen
-    ]
+def opening(sample: Row, turns: int) -> Row:
+    """Its first turns, and the questions that have all of their evidence there."""
+    whole = sample["conversation"]
+    talk, kept = {key: whole[key] for key in ("speaker_a", "speaker_b")}, set[str]()
+    for number in sorted(int(m[1]) for key in whole if (m := re.fullmatch(r"session_(\d+)", key))):
+        session, date = f"session_{number}", f"session_{number}_date_time"
+        if said := whole[session][: turns - len(kept)]:
+            talk |= {date: whole[date], session: said}
+            kept.update(turn["dia_id"] for turn in said)
+    asked = [qa for qa in sample["qa"] if qa["evidence"] and kept.issuperset(qa["evidence"])]
+    return {"sample_id": sample["sample_id"], "conversation": talk, "qa": asked}
 
 
 def build(system: str) -> None:
@@ -174,7 +175,7 @@ def arguments() -> argparse.Namespace:
     add("--backends", default="mem0,amem,letta,graphiti", help="default: %(default)s")
     add("--model", metavar="SERVICE/MODEL", help="the language model that the systems write with")
     add("--conversations", nargs="+", default=[], metavar="ID", help="default: all ten")
-    add("--sessions", type=int, metavar="N", help="only the first N of each conversation")
+    add("--turns", type=int, metavar="N", help="only the first N of each conversation")
     add("--out-dir", type=Path, default=Path("out/real-systems"), help="default: %(default)s")
     add("--allow-failures", action="store_true", help="exit with 0 though a backend failed")
     same = parser.add_argument_group("as in `oraclemem run`").add_argument
@@ -197,7 +198,7 @@ def main() -> int:
     for backend in backends:
         find_system(backend)  # A misspelt name should not wait for those before it.
     whole = json.loads(locate(asked.locomo).read_bytes())
-    samples = slice_of(whole, asked.conversations, asked.sessions)
+    samples = slice_of(whole, asked.conversations, asked.turns)
     logs = asked.out_dir / "locomo.json"
     write_text(logs, json_text(samples))
     client = Client(max_cost=asked.max_cost, price=asked.price, timeout=asked.timeout)
@@ -207,7 +208,7 @@ def main() -> int:
         "conversations": [each["sample_id"] for each in samples],
         **{
             name: getattr(asked, name)
-            for name in ("sessions", "exchange_turns", "budgets", "judge")
+            for name in ("turns", "exchange_turns", "budgets", "judge")
         },
         "rows": rows,
     }

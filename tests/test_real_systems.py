@@ -34,7 +34,7 @@ SAMPLE = {
         "session_10_date_time": "1:56 pm on 9 May, 2023",
         "session_10": said(10, "I keep a ferret too."),
     },
-    "qa": [asked("three goats", "D1:1"), asked("goats and a ferret", "D1:1; D10:1")],
+    "qa": [asked("three goats", "D1:1"), asked("goats and a ferret", "D1:1", "D10:1")],
 }
 
 
@@ -55,7 +55,7 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_a_slice_keeps_only_the_questions_that_its_sessions_answer():
+def test_a_slice_keeps_only_the_questions_that_its_turns_answer():
     (early,) = real_systems.slice_of([SAMPLE, {"sample_id": "conv-2"}], ["conv-1"], 1)
     assert list(early["conversation"]) == list(SAMPLE["conversation"])[:4]
     assert early["qa"] == SAMPLE["qa"][:1]
@@ -64,7 +64,7 @@ def test_a_slice_keeps_only_the_questions_that_its_sessions_answer():
 
 
 def test_a_store_is_audited_questioned_and_checked_and_a_missing_model_is_named(run):
-    failed, (kept, skipped), shown = run("--backends", "verbatim,letta", "--sessions", 1)
+    failed, (kept, skipped), shown = run("--backends", "verbatim,letta", "--turns", 1)
     figures = [kept[name] for name in ("model", "memories", "package_ratio", "content_recall")]
     assert figures == [None, 1, 1, 1] and not any(kept["findings"].values())
     assert failed and skipped == {"backend": "letta", "status": "skipped", "cause": "give --model"}
