@@ -147,17 +147,22 @@ def measure(backend: str, logs: Path, client: Client, asked: argparse.Namespace)
     return {**row, "status": "ok"}
 
 
+def share(row: Row, name: str) -> str:
+    if row[name] is None:
+        return ""
+    return "{:.2f} ({:.2f} to {:.2f})".format(row[name], *row[f"{name}_ci"])
+
+
 def table(rows: list[Row]) -> str:
     lines = [
         "| Backend | Model | Memories | Words | Package ratio | Content recall | Findings |",
-        "|---|---|--:|--:|--:|--:|---|",
+        "|---|---|--:|--:|---|---|---|",
     ]
     for row in rows:
         if row["status"] == "ok":
             found = [f"{n:,} {kind}" for kind, n in row.get("findings", {}).items() if n]
-            shares = [row["package_ratio"], row["content_recall"]]
             cells = [f"{row['memories']:,}", f"{row['words']:,}"]
-            cells += ["" if share is None else f"{share:.2f}" for share in shares]
+            cells += [share(row, "package_ratio"), share(row, "content_recall")]
             cells.append(", ".join(found) or ("none" if row["memories"] else "it stored nothing"))
         else:
             cells = ["", "", "", "", f"{row['status']}: {row['cause']}"]

@@ -68,7 +68,7 @@ def test_a_store_is_audited_questioned_and_checked_and_a_missing_model_is_named(
     figures = [kept[name] for name in ("model", "memories", "package_ratio", "content_recall")]
     assert figures == [None, 1, 1, 1] and not any(kept["findings"].values())
     assert failed and skipped == {"backend": "letta", "status": "skipped", "cause": "give --model"}
-    assert "| `verbatim` | none | 1 | 4 | 1.00 | 1.00 | none |" in shown
+    assert "| `verbatim` | none | 1 | 4 | 1.00 (0.21 to 1.00) |" in shown
 
 
 @pytest.mark.sdk
