@@ -98,7 +98,7 @@ def is_finished(folder: Path) -> bool:
 def measure(backend: str, logs: Path, client: Client, asked: argparse.Namespace) -> Row:
     folder = asked.out_dir / file_name(backend)
     needs = find_system(backend).capabilities
-    writes = needs.model != "none" and not needs.verbatim
+    writes = needs.model == "given" or (needs.model == "own" and not needs.verbatim)
     if writes and not asked.model:
         return {"backend": backend, "status": "skipped", "cause": "give --model"}
     if backend == "amem" and "ORACLEMEM_AMEM_PYTHON" not in os.environ:
@@ -150,7 +150,8 @@ def measure(backend: str, logs: Path, client: Client, asked: argparse.Namespace)
 def share(row: Row, name: str) -> str:
     if row[name] is None:
         return ""
-    return "{:.2f} ({:.2f} to {:.2f})".format(row[name], *row[f"{name}_ci"])
+    interval = row[f"{name}_ci"]  # One conversation may give none.
+    return f"{row[name]:.2f}" + (" ({:.2f} to {:.2f})".format(*interval) if interval else "")
 
 
 def table(rows: list[Row]) -> str:
@@ -211,10 +212,7 @@ def main() -> int:
         rows = [measure(backend, logs, client, asked) for backend in backends]
     summary = {
         "conversations": [each["sample_id"] for each in samples],
-        **{
-            name: getattr(asked, name)
-            for name in ("turns", "exchange_turns", "budgets", "judge")
-        },
+        **{name: getattr(asked, name) for name in ("turns", "exchange_turns", "budgets", "judge")},
         "rows": rows,
     }
     write_text(asked.out_dir / "summary.json", json_text(summary))

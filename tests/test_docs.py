@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import real_systems
 from scripts import make_picture, make_reference
 
 ROOT = Path(__file__).parents[1]
@@ -94,6 +95,13 @@ def test_the_figures_on_systems_are_the_cached_results():
     readme = " ".join((ROOT / "README.md").read_text().split())
     assert f"{min(recalls):.0%} to {max(recalls):.0%} of LoCoMo" in readme
     assert {row["both_unmarked_rate"] for row in cached_rows("probes", "contradiction")} == {1}
+
+
+@pytest.mark.parametrize("folder", ["real_systems", "keyless_systems"])
+def test_the_tables_of_real_systems_are_the_cached_results(folder):
+    summary = json.loads((ROOT / "llm_memory_validation" / folder / "summary.json").read_text())
+    assert real_systems.table(summary["rows"]) in (ROOT / "docs/real-systems.md").read_text()
+    assert all(bool(row["model"]) == bool(row["model_usage"]) for row in summary["rows"])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,7 +6,7 @@
 - Searches use its ranking, but not its `search`, which counts a visit on each hit. The export has
   each note's text, without the model's keywords, tags and links.
 
-Tested against the real package, by `make test-servers`.
+Tested against the real package, by `make test-servers`, and with a tiny real model.
 """
 
 import json

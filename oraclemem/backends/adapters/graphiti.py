@@ -14,7 +14,7 @@ Its search serves edges alone, so episodes and the summaries of entities are not
 - Graphiti has deprecated its Kuzu driver, and recommends Neo4j or FalkorDB. Their full-text search
   may rank differently.
 
-Tested against graphiti-core 0.31.2 in CI.
+Tested against graphiti-core 0.31.2 in CI, and with a tiny real model.
 
 `graphiti:USER` reads the user's edges, also the ended ones; Neo4j and FalkorDB need an export. Set
 `GRAPHITI_DATABASE`, a Kuzu file. That reading was tested against the real library.

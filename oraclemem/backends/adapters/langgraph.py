@@ -11,7 +11,7 @@
 - `raw` keeps each turn, with no model.
 - To read PostgreSQL, `pip install langgraph-checkpoint-postgres 'psycopg[binary]'`.
 
-Tested against langgraph 1.3.6 and langmem 0.0.30 in CI.
+Tested against langgraph 1.3.6 and langmem 0.0.30 in CI; `raw` also on LoCoMo.
 
 `langgraph:USER` reads the items of each namespace that has `USER` as a part. Their expiry is not
 put off. Set `LANGGRAPH_STORE`: a SQLite file, a `postgresql://` address or a LangGraph server's

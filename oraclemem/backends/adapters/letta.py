@@ -20,7 +20,8 @@ So it uses models of its own, which two variables name by their handles.
 - The server's calls are not cached, counted or capped. A run records only its handles, and the
   leaderboard admits it only with `--vouch`.
 
-Tested against the real server 0.16.8, by `make test-servers`; never Letta's cloud.
+Tested against the real server 0.16.8, by `make test-servers`; never Letta's cloud. `archival` also
+ran on LoCoMo, and `agent` with a tiny real model, which called no tool.
 
 `letta:USER` reads each line of the agent's blocks but the persona, and its passages. Set
 `LETTA_BASE_URL`, and `LETTA_API_KEY` if it has a password. That reading was tested against the

@@ -7,7 +7,7 @@
 - A run starts a server of its own on a new file, and never uses your `MEMORY_FILE_PATH`.
 - `MCP_MEMORY_COMMAND` starts it, such as `npx -y @modelcontextprotocol/server-memory`.
 
-Tested against the real server 2026.8.31 in CI.
+Tested against the real server 2026.8.31 in CI, and on LoCoMo.
 
 `mcp-memory:USER` reads observations and relations. Set `MCP_MEMORY_COMMAND` and `MEMORY_FILE_PATH`.
 That reading was tested against the real server.

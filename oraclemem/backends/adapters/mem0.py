@@ -14,7 +14,7 @@
   error.
 - A memory's id is made from its first source turn, since Mem0's own ids differ in every run.
 
-Tested against mem0ai 2.2.1 in CI; `raw` also on LoCoMo with real embeddings.
+Tested against mem0ai 2.2.1 in CI; `raw` also on LoCoMo, and `infer` with a tiny real model.
 
 `mem0:USER` reads its Qdrant collection; other vector stores need an export. Set `MEM0_QDRANT`, a
 folder or a URL, and if needed `QDRANT_API_KEY` and `MEM0_COLLECTION`. That reading was tested

@@ -11,7 +11,7 @@
 - Your own palace and `MEMPALACE_*` settings are not used.
 - A memory's id is made from its first source turn, since MemPalace's own ids differ in every run.
 
-Tested against mempalace 3.11.0 in CI, and on LoCoMo with real embeddings.
+Tested against mempalace 3.11.0 in CI, and in each mode on LoCoMo with real embeddings.
 
 `mempalace:USER` reads that wing's drawers. Set `MEMPALACE_PALACE_PATH`. That reading was tested
 against the real library.
