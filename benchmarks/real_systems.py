@@ -14,7 +14,6 @@ cap as the others. Its database goes when it stops, so an unfinished run of Lett
 """
 
 import argparse
-import json
 import os
 import re
 import shutil
@@ -31,9 +30,11 @@ import oraclemem
 from oraclemem.backends.catalogue import find_system
 from oraclemem.backends.endpoints import Endpoints
 from oraclemem.core.budgets import DEFAULT_BUDGETS
-from oraclemem.core.defaults import DEFAULT_EMBEDDER, EXCHANGE_TURNS
+from oraclemem.core.defaults import DEFAULT_EMBEDDER, EVERYDAY_JUDGE, EXCHANGE_TURNS
 from oraclemem.core.errors import InputError
-from oraclemem.core.files import file_name, json_text, write_text
+from oraclemem.core.files import file_name, json_text, read_records, write_text
+from oraclemem.core.lists import items
+from oraclemem.core.records import plain
 from oraclemem.formats.downloads import locate
 from oraclemem.llm import Client
 from oraclemem.llm.costs import read_price
@@ -188,7 +189,7 @@ def arguments() -> argparse.Namespace:
     same("--embedder", default=DEFAULT_EMBEDDER)
     same("--exchange-turns", type=int, default=EXCHANGE_TURNS)
     same("--budgets", default=DEFAULT_BUDGETS)
-    same("--judge", default="local")
+    same("--judge", default=EVERYDAY_JUDGE)
     same("--timeout", type=float, default=3600)
     same("--max-cost", type=float)
     same("--price", type=read_price)
@@ -200,10 +201,10 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers stop too.
     if MCP_MEMORY.exists():
         os.environ.setdefault("MCP_MEMORY_COMMAND", str(MCP_MEMORY))
-    backends = asked.backends.split(",")
+    backends = items(asked.backends)
     for backend in backends:
         find_system(backend)  # A misspelt name should not wait for those before it.
-    whole = json.loads(locate(asked.locomo).read_bytes())
+    whole = [plain(each) for each in read_records(locate(asked.locomo))]
     samples = slice_of(whole, asked.conversations, asked.turns)
     logs = asked.out_dir / "locomo.json"
     write_text(logs, json_text(samples))
